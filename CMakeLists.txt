@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.20)
+project(tracegist VERSION 0.1.0 LANGUAGES C)
+
+option(TRACEGIST_TESTS "Build the unit tests" OFF)
+option(TRACEGIST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TRACEGIST_FUZZ "Build the fuzz targets; needs clang" OFF)
+option(TRACEGIST_WERROR "Treat warnings in src/ as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Assertions stay on: none is in a hot loop, and a wrong answer is worse than a stop.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
+
+if(TRACEGIST_SANITIZE OR TRACEGIST_FUZZ)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(TRACEGIST_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_package(ZLIB REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
+if(APPLE)
+  list(FILTER sources EXCLUDE REGEX "_linux\\.c$")
+  set(platform_features _DARWIN_C_SOURCE)
+else()
+  list(FILTER sources EXCLUDE REGEX "_darwin\\.c$")
+  set(platform_features _GNU_SOURCE)
+endif()
+
+set(warnings -Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2 -Wno-format-nonliteral
+             -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+             $<$<BOOL:${TRACEGIST_WERROR}>:-Werror>)
+
+add_library(tracegist_core STATIC ${sources})
+target_include_directories(tracegist_core PUBLIC src)
+target_include_directories(tracegist_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(tracegist_core PUBLIC ${platform_features} _FILE_OFFSET_BITS=64
+                                                 TRACEGIST_VERSION="${PROJECT_VERSION}")
+target_compile_options(tracegist_core PRIVATE ${warnings})
+target_link_libraries(tracegist_core PUBLIC ZLIB::ZLIB m)
+
+add_executable(tracegist src/cli/main.c)
+target_compile_options(tracegist PRIVATE ${warnings})
+target_link_libraries(tracegist PRIVATE tracegist_core)
+install(TARGETS tracegist)
+
+if(TRACEGIST_TESTS OR TRACEGIST_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

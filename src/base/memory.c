@@ -1,0 +1,58 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+enum { SMALLEST_PAGE_SIZE = 4096 };
+
+void memory_exhausted(void)
+{
+    fputs("tracegist: out of memory; free some, or read a shorter recording\n", stderr);
+    _Exit(ERROR_SYSTEM);
+}
+
+void *memory_allocate(size_t count, size_t item_size)
+{
+    void *block = calloc(count == 0 ? 1 : count, item_size == 0 ? 1 : item_size);
+    if (block == NULL) {
+        memory_exhausted();
+    }
+    return block;
+}
+
+void *memory_allocate_written(size_t count, size_t item_size)
+{
+    volatile char *block = memory_allocate(count, item_size);
+    for (size_t offset = 0; offset < count * item_size; offset += SMALLEST_PAGE_SIZE) {
+        block[offset] = 0;
+    }
+    return (void *)block;
+}
+
+void *memory_resize(void *block, size_t count, size_t item_size)
+{
+    size_t size = 0;
+    if (__builtin_mul_overflow(count, item_size, &size)) {
+        memory_exhausted();
+    }
+    void *resized = realloc(block, size == 0 ? 1 : size);
+    if (resized == NULL) {
+        memory_exhausted();
+    }
+    return resized;
+}
+
+void memory_free(void *block)
+{
+    free(block);
+}
+
+void memory_release(void *variable)
+{
+    void *block = NULL;
+    memcpy(&block, variable, sizeof block);
+    free(block);
+}

@@ -1,0 +1,19 @@
+// How long work tells the front end how far it has come.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct progress {
+    /// `total` is 0 when it is unknown. May be NULL.
+    void (*update)(void *context, const char *what, uint64_t done, uint64_t total);
+    void *context;
+};
+
+static inline void progress_update(struct progress progress, const char *what, uint64_t done,
+                                   uint64_t total)
+{
+    if (progress.update != NULL) {
+        progress.update(progress.context, what, done, total);
+    }
+}

@@ -1,0 +1,24 @@
+#include "os/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+bool terminal_is_interactive(int descriptor)
+{
+    const char *type = getenv("TERM");
+    return isatty(descriptor) == 1 && (type == NULL || strcmp(type, "dumb") != 0);
+}
+
+bool terminal_has_colour(int descriptor)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return terminal_is_interactive(descriptor) && (no_colour == NULL || no_colour[0] == '\0');
+}
+
+unsigned terminal_columns(int descriptor)
+{
+    struct winsize size;
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}

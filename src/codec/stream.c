@@ -93,7 +93,7 @@ bool stream_fill(struct stream *stream, struct buffer *out, size_t wanted, struc
 
 bool stream_read_all(struct stream *stream, struct buffer *out, size_t limit, struct error *err)
 {
-    if (!stream_fill(stream, out, limit + 1, err)) {
+    if (!stream_fill(stream, out, SMALLER(limit, SIZE_MAX - 1) + 1, err)) {
         return false;
     }
     return out->length <= limit ||

@@ -44,6 +44,10 @@ static bool read_converted(struct stream *stream, char *bytes, size_t capacity, 
         for (size_t i = 0; i + 1 < self->input.length; i += 2) {
             convert_unit(self, (uint32_t)in[i + !self->big_endian] << 8 | in[i + self->big_endian]);
         }
+        bool is_last_block = self->input.length < INPUT_SIZE;
+        if (is_last_block && (self->input.length % 2 != 0 || self->high_surrogate != 0)) {
+            stream->cut_off = true;
+        }
     }
     *got = SMALLER(capacity, self->output.length - self->delivered);
     if (*got > 0) {

@@ -1,0 +1,64 @@
+# The front door to CMake and the scripts; docs/development.md describes each target.
+# Keep it to what GNU make 3.81, the one in macOS, understands.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 60
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+# Homebrew keeps these off the PATH, and Apple's clang has neither libFuzzer nor clang-tidy.
+KEGS := $(foreach root,/opt/homebrew /usr/local,$(root)/opt/llvm/bin:$(root)/opt/expat/bin:)
+empty :=
+WITH_KEGS = PATH="$(subst $(empty) ,,$(KEGS))$$PATH"
+
+RUN_TESTS = python3 tests/run.py $(if $(UPDATE),--update) $(TESTS) --build
+
+.PHONY: all demo test sanitize lint format fuzz check-macos bench install clean
+# Targets share build folders and the package manager's lock. Each is parallel within itself.
+.NOTPARALLEL:
+export JOBS
+
+all:
+	@scripts/install-deps build
+	@scripts/build "$(BUILD)" tracegist
+
+demo: all
+	"$(BUILD)/tracegist" summary examples/feed.xml examples/feed-toc.xml
+
+test:
+	@scripts/install-deps build test
+	@scripts/build "$(BUILD)" all -DTRACEGIST_TESTS=ON
+	@$(RUN_TESTS) "$(BUILD)"
+
+sanitize:
+	@scripts/install-deps build test
+	@scripts/build "$(BUILD)/sanitize" all -DTRACEGIST_TESTS=ON -DTRACEGIST_SANITIZE=ON
+	@$(RUN_TESTS) "$(BUILD)/sanitize"
+
+lint:
+	@$(WITH_KEGS) scripts/install-deps build test lint
+	@scripts/build "$(BUILD)/lint" all -DTRACEGIST_TESTS=ON -DTRACEGIST_WERROR=ON
+	@$(WITH_KEGS) scripts/lint "$(BUILD)/lint"
+
+format:
+	@$(WITH_KEGS) scripts/install-deps lint
+	@$(WITH_KEGS) scripts/lint --format
+
+fuzz:
+	@$(WITH_KEGS) scripts/install-deps build test fuzz
+	@$(WITH_KEGS) CC=clang scripts/build "$(BUILD)/fuzz" fuzzers -DTRACEGIST_FUZZ=ON
+	@$(WITH_KEGS) scripts/fuzz "$(BUILD)/fuzz" $(FUZZ_SECONDS) $(FUZZ_TARGET)
+
+check-macos:
+	@scripts/install-deps build
+	@scripts/check-macos "$(BUILD)/macos"
+
+bench: all
+	@$(WITH_KEGS) scripts/install-deps bench
+	@$(WITH_KEGS) python3 bench/run.py --build "$(BUILD)" $(BENCH)
+
+install: all
+	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+clean:
+	rm -rf "$(BUILD)"

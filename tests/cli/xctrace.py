@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 import uuid
 import zlib
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from xml.sax.saxutils import escape
@@ -115,7 +115,7 @@ def rows(*lines: str, thread: Thread = Thread(), weight: int = MS, state: str = 
     return result
 
 
-def _attributes(values: dict[str, object]) -> str:
+def _attributes(values: Mapping[str, object]) -> str:
     return "".join(' {}="{}"'.format(name, escape(str(value), {'"': "&quot;"}))
                    for name, value in values.items() if value is not None)
 

@@ -41,18 +41,25 @@ uint32_t utf8_take(struct str *text)
     return length == 0 ? UTF8_REPLACEMENT : character;
 }
 
-void utf8_append(struct buffer *out, uint32_t character)
+size_t utf8_encode(uint32_t character, char *out)
 {
     if (character < 0x80) {
-        buffer_append_char(out, (char)character);
-        return;
+        *out = (char)character;
+        return 1;
     }
     character = is_scalar(character) ? character : UTF8_REPLACEMENT;
     uint32_t following = 1U + (character >= 0x800) + (character >= 0x10000);
-    buffer_append_char(out, (char)(0xFF80U >> following | character >> 6 * following));
-    while (following-- > 0) {
-        buffer_append_char(out, (char)(0x80 | (character >> 6 * following & 0x3F)));
+    out[0] = (char)(0xFF80U >> following | character >> 6 * following);
+    for (uint32_t i = 1; i <= following; i++) {
+        out[i] = (char)(0x80 | (character >> 6 * (following - i) & 0x3F));
     }
+    return following + 1;
+}
+
+void utf8_append(struct buffer *out, uint32_t character)
+{
+    char bytes[4];
+    buffer_append(out, (struct str){bytes, utf8_encode(character, bytes)});
 }
 
 /// The length of the longest prefix of printable ASCII.

@@ -10,6 +10,8 @@ enum { UTF8_REPLACEMENT = 0xFFFD };
 uint32_t utf8_take(struct str *text);
 /// Surrogates and values past U+10FFFF become UTF8_REPLACEMENT.
 void utf8_append(struct buffer *out, uint32_t character);
+/// The same into up to four bytes at `out`. Returns how many it wrote.
+size_t utf8_encode(uint32_t character, char *out);
 /// NUL does not count as valid.
 bool utf8_is_valid(struct str text);
 /// Appends `text` with NUL and each invalid byte replaced by U+FFFD.

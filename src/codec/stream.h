@@ -24,6 +24,8 @@ struct stream *stream_create_memory(struct str bytes, struct stream *rest);
 struct stream *stream_create_inflate(struct stream *inner);
 /// Turns UTF-16 into UTF-8.
 struct stream *stream_create_utf16(struct stream *inner, bool big_endian);
+/// Turns Windows-1252, and so ISO-8859-1, into UTF-8.
+struct stream *stream_create_latin1(struct stream *inner);
 /// Destroys the stream and those it reads. NULL is allowed.
 void stream_destroy(struct stream *stream);
 

@@ -1,0 +1,28 @@
+// What a reader of the results should know about them. A zeroed list is empty.
+#pragma once
+
+#include "base/arena.h"
+#include "base/array.h"
+
+enum severity {
+    SEVERITY_NOTE,    // Explains the figures.
+    SEVERITY_WARNING, // The figures are partial, or do not mean what they usually do.
+};
+
+struct warning {
+    enum severity severity;
+    const char *code; // A literal. Programs match it, so it never changes.
+    const char *message;
+};
+
+struct warning_list {
+    ARRAY(struct warning) all;
+    struct arena arena;
+};
+
+/// Ignores a repeat. Past a few of one code, it adds only that there are more.
+void warning_add(struct warning_list *list, enum severity severity, const char *code,
+                 const char *format, ...) PRINTF_LIKE(4, 5);
+void warning_add_all(struct warning_list *list, const struct warning_list *more);
+bool warning_list_has(const struct warning_list *list, const char *code);
+void warning_list_deinit(struct warning_list *list);

@@ -1,0 +1,81 @@
+#include "demangle/rust_legacy.h"
+
+#include "base/number.h"
+#include "base/utf8.h"
+
+enum { HASH_DIGITS = 16, LONGEST_ESCAPE = 8 };
+
+/// Removes "::h" and 16 hexadecimal digits, with any ".llvm.123" after them.
+static bool take_hash(struct str *name)
+{
+    struct str rest = *name;
+    if (str_ends_with(rest, ")") && rest.length > 2 && char_is_digit(rest.chars[rest.length - 2])) {
+        rest = str_head(rest, str_find_last(rest, STR(" (.")));
+    }
+    size_t length = strlen("::h") + HASH_DIGITS;
+    if (rest.length <= length) {
+        return false;
+    }
+    struct str tail = str_skip(rest, rest.length - length);
+    uint64_t hash = 0;
+    if (!str_take_prefix(&tail, "::h") || !number_parse_hex(tail, &hash)) {
+        return false;
+    }
+    *name = str_head(rest, rest.length - length);
+    return true;
+}
+
+/// The character for `code`, the text between two dollar signs; 0 if it is no escape.
+static uint32_t escaped_character(struct str code)
+{
+    static const struct {
+        const char *code;
+        char character;
+    } escapes[] = {{"SP", '@'}, {"BP", '*'}, {"RF", '&'}, {"LT", '<'},
+                   {"GT", '>'}, {"LP", '('}, {"RP", ')'}, {"C", ','}};
+    for (size_t i = 0; i < COUNT_OF(escapes); i++) {
+        if (str_is(code, escapes[i].code)) {
+            return (uint32_t)escapes[i].character;
+        }
+    }
+    uint64_t value = 0;
+    return str_take_prefix(&code, "u") && number_parse_hex(code, &value) &&
+                   !utf8_is_control((uint32_t)value)
+               ? (uint32_t)value
+               : 0;
+}
+
+static bool take_escape(struct str *rest, struct buffer *out)
+{
+    struct str code = str_head(str_skip(*rest, 1), LONGEST_ESCAPE);
+    size_t length = str_find(code, STR("$"));
+    uint32_t character = length == STR_NOT_FOUND ? 0 : escaped_character(str_head(code, length));
+    if (character != 0) {
+        utf8_append(out, character);
+        *rest = str_skip(*rest, length + 2);
+    }
+    return character != 0;
+}
+
+bool rust_legacy_clean(struct str name, struct buffer *out)
+{
+    static const char *const signs[] = {"$LT$", "$u7b$", "$u20$", NULL};
+    if (!take_hash(&name) && (name.length == 0 || memchr(name.chars, '$', name.length) == NULL ||
+                              !str_contains_any(name, signs))) {
+        return false;
+    }
+    for (bool starts_part = true; name.length > 0;) {
+        // A part that would start with an escape gets an underscore, to be a legal identifier.
+        if (starts_part && str_starts_with(name, "_$")) {
+            name = str_skip(name, 1);
+        }
+        starts_part = str_take_prefix(&name, "::");
+        if (starts_part || str_take_prefix(&name, "..")) {
+            buffer_append_text(out, "::");
+        } else if (name.chars[0] != '$' || !take_escape(&name, out)) {
+            buffer_append_char(out, name.chars[0]);
+            name = str_skip(name, 1);
+        }
+    }
+    return true;
+}

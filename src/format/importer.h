@@ -1,0 +1,32 @@
+// Turning a file into part of a profile. Importers never print; partial data is a warning.
+#pragma once
+
+#include "codec/source.h"
+#include "profile/builder.h"
+
+struct import_options {
+    struct progress progress;
+};
+
+struct importer {
+    const char *name;
+    /// Looks at content, never at the extension.
+    bool (*detect)(const struct source *source);
+    /// Adds to the profile's newest origin. Errors need not name the file.
+    bool (*read)(struct source *source, const struct import_options *options,
+                 struct profile *profile, struct error *err);
+};
+
+/// Adds the file at `path`, whatever its format, to `profile`. "-" is standard input.
+MUST_USE bool import_file(const char *path, const struct import_options *options,
+                          struct profile *profile, struct error *err);
+/// The same for a source that is open.
+MUST_USE bool import_source(struct source *source, const struct import_options *options,
+                            struct profile *profile, struct error *err);
+
+/// Interns the readable form of a symbol's name.
+string_id import_name(struct profile *profile, struct str name);
+/// Warns that the newest origin ends early. `kept` says what was read, such as "12 whole rows".
+void import_warn_truncated(struct profile *profile, const char *kept);
+/// The name of the file that is being read.
+const char *import_file_name(const struct profile *profile);

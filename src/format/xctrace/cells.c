@@ -1,0 +1,454 @@
+#include "format/xctrace/cells.h"
+
+#include "base/number.h"
+#include "format/importer.h"
+#include "format/xctrace/names.h"
+#include "format/xctrace/scan.h"
+
+/// Values that occur only inside a cell.
+enum {
+    CELL_FRAME = CELL_FIRST_PRIVATE,
+    CELL_IMAGE,
+    CELL_SOURCE,    // The file's string id above the line.
+    CELL_ADDRESSES, // An offset into `addresses`.
+};
+
+enum { LINE_BITS = 28 };
+
+void cell_reader_deinit(struct cell_reader *reader)
+{
+    id_table_deinit(&reader->ids);
+    array_deinit(&reader->frames);
+    array_deinit(&reader->addresses);
+    buffer_deinit(&reader->shown);
+    buffer_deinit(&reader->text);
+}
+
+static enum tag tag_of(struct str name)
+{
+#define IS(literal) str_equal(name, STR(literal))
+    switch (name.chars[0]) {
+    case 'b':
+        return IS("backtrace") ? TAG_BACKTRACE : IS("binary") ? TAG_BINARY : TAG_OTHER;
+    case 'c':
+        return IS("cycle-weight") ? TAG_CYCLE_WEIGHT : TAG_OTHER;
+    case 'e':
+        return IS("extended-backtrace") ? TAG_WRAPPED_BACKTRACE : TAG_OTHER;
+    case 'f':
+        return IS("frame") ? TAG_FRAME : TAG_OTHER;
+    case 'k':
+        return IS("kperf-bt") ? TAG_KPERF_BACKTRACE : TAG_OTHER;
+    case 's':
+        return IS("source") ? TAG_SOURCE : IS("sentinel") ? TAG_SENTINEL : TAG_OTHER;
+    case 'w':
+        return IS("weight") ? TAG_WEIGHT : TAG_OTHER;
+    default:
+        break;
+    }
+#undef IS
+    static const struct {
+        const char *name;
+        size_t length;
+        enum tag tag;
+    } tags[] = {
+#define TAG(name, tag) {name, sizeof(name) - 1, tag}
+        TAG("path", TAG_PATH),
+        TAG("tagged-backtrace", TAG_WRAPPED_BACKTRACE),
+        TAG("process", TAG_PROCESS),
+        TAG("thread", TAG_THREAD),
+        TAG("text-addresses", TAG_ADDRESSES),
+        TAG("text-address", TAG_ADDRESS),
+        TAG("pmc-events", TAG_IGNORED),
+        TAG("pmc-event", TAG_PMC_EVENT),
+        TAG("tid", TAG_TID),
+        TAG("pid", TAG_PID),
+#undef TAG
+    };
+    for (size_t i = 0; i < COUNT_OF(tags); i++) {
+        if (str_equal(name, (struct str){tags[i].name, tags[i].length})) {
+            return tags[i].tag;
+        }
+    }
+    return TAG_OTHER;
+}
+
+static bool is_stack(enum tag tag)
+{
+    return tag == TAG_BACKTRACE || tag == TAG_WRAPPED_BACKTRACE || tag == TAG_KPERF_BACKTRACE;
+}
+
+static struct str attribute(struct xml_reader *xml, struct str name)
+{
+    for (size_t i = 0; i < xml->attribute_count; i++) {
+        if (str_equal(xml->attributes[i].name, name)) {
+            return xml_value(&xml->attributes[i]);
+        }
+    }
+    return STR("");
+}
+
+static frame_id frame_at(struct profile *profile, uint64_t address)
+{
+    function_id function = profile_intern_address(profile, address, (string_id){0});
+    return profile_intern_frame(profile, (struct frame){.address = address, .function = function});
+}
+
+static bool check_depth(const struct cell_reader *reader, struct error *err)
+{
+    return reader->frames.count <= STACK_MAX_DEPTH ||
+           error_set(err, ERROR_INPUT, "a stack is deeper than the limit of %d frames",
+                     STACK_MAX_DEPTH);
+}
+
+// Children
+
+static void add_to_stack(struct cell_reader *reader, struct open_element *stack, enum tag tag,
+                         struct cell child)
+{
+    if (child.kind == CELL_FRAME) {
+        ARRAY_PUSH(&reader->frames, (frame_id){(uint32_t)child.value});
+    } else if (child.kind == CELL_STACK) {
+        stack->result = child;
+    } else if (child.kind == CELL_ADDRESSES) {
+        stack->has_addresses = true;
+        for (size_t i = child.value; reader->addresses.items[i].index != 0; i++) {
+            ARRAY_PUSH(&reader->frames, reader->addresses.items[i]);
+            reader->frames_copied++;
+        }
+    } else if (tag == TAG_ADDRESS && child.kind == CELL_NUMBER) {
+        stack->has_number = true;
+        stack->number = child.value;
+    } else if (tag == TAG_FRAME || tag == TAG_ADDRESSES || is_stack(tag)) {
+        frame_id unresolved = profile_unresolved_frame(reader->profile);
+        ARRAY_PUSH(&reader->frames, unresolved);
+    }
+}
+
+static void add_child(struct cell_reader *reader, struct open_element *parent, enum tag tag,
+                      struct cell child)
+{
+    parent->has_children = true;
+    if (is_stack(parent->tag)) {
+        add_to_stack(reader, parent, tag, child);
+    } else if (child.kind == CELL_IMAGE) {
+        parent->frame.image.index = (uint32_t)child.value;
+    } else if (child.kind == CELL_SOURCE) {
+        parent->frame.file.index = (uint32_t)(child.value >> LINE_BITS);
+        parent->frame.line = child.value & MAX_LINE;
+    } else if (tag == TAG_PATH && child.kind == CELL_TEXT) {
+        parent->frame.file.index = (uint32_t)child.value;
+    } else if (parent->tag == TAG_THREAD && child.kind == CELL_PROCESS) {
+        parent->result = child;
+    } else if ((tag == TAG_TID || tag == TAG_PID) && child.kind == CELL_NUMBER) {
+        parent->has_number = true;
+        parent->number = child.value;
+    }
+}
+
+/// Reads the references to frames that come next: most of a large export.
+static void read_frame_refs(struct cell_reader *reader)
+{
+    enum { SHORTEST_REF = sizeof "<frame ref=\"1\"/>" - 1 };
+    struct xml_reader *xml = reader->xml;
+    const char *at = xml->next;
+    struct frame_list *frames = &reader->frames;
+    ARRAY_RESERVE(frames, frames->count + (size_t)(xml->end - at) / SHORTEST_REF + 1);
+    frame_id *out = frames->items + frames->count;
+    const uint64_t *packed = reader->ids.packed.items;
+    size_t packed_count = reader->ids.packed.count;
+    for (;;) {
+        uint64_t id = 0;
+        const char *after = scan_frame_ref(at, &id);
+        if (after == NULL || id >= packed_count || id_packed_kind(packed[id]) != CELL_FRAME) {
+            break;
+        }
+        (out++)->index = (uint32_t)(packed[id] >> ID_KIND_BITS);
+        at = after;
+    }
+    frames->count = (size_t)(out - frames->items);
+    xml->next = at;
+}
+
+// Start tags
+
+static void start_frame(struct cell_reader *reader, struct open_element *element)
+{
+    struct str name = attribute(reader->xml, STR("name"));
+    struct str address = attribute(reader->xml, STR("addr"));
+    if (!number_parse(address, &element->frame.address)) {
+        element->frame.address = 0;
+    }
+    if (name.length == 0) {
+        name = address.length > 0 ? address : STR("?");
+    }
+    element->name = import_name(reader->profile, name);
+    if (str_is(attribute(reader->xml, STR("inlined")), "true")) {
+        element->frame.flags = FRAME_INLINED;
+    }
+}
+
+static void start_binary(struct cell_reader *reader, struct open_element *element)
+{
+    struct profile *profile = reader->profile;
+    struct xml_reader *xml = reader->xml;
+    struct image image = {.name = profile_intern(profile, xml_find(xml, "name")),
+                          .path = profile_intern(profile, xml_find(xml, "path")),
+                          .build_id = profile_intern(profile, xml_find(xml, "UUID")),
+                          .architecture = profile_intern(profile, xml_find(xml, "arch"))};
+    if (!number_parse(xml_find(xml, "load-addr"), &image.load_address)) {
+        image.load_address = 0;
+    }
+    element->result = (struct cell){CELL_IMAGE, profile_intern_image(profile, image).index};
+}
+
+static void read_attributes(struct cell_reader *reader, struct open_element *element)
+{
+    uint64_t line = 0;
+    switch (element->tag) {
+    case TAG_FRAME:
+        start_frame(reader, element);
+        break;
+    case TAG_BINARY:
+        start_binary(reader, element);
+        break;
+    case TAG_SOURCE:
+        if (number_parse_decimal(attribute(reader->xml, STR("line")), &line) && line <= MAX_LINE) {
+            element->frame.line = line & MAX_LINE;
+        }
+        break;
+    case TAG_OTHER:
+    case TAG_THREAD:
+    case TAG_PROCESS:
+    case TAG_BACKTRACE:
+        buffer_append(&reader->shown, attribute(reader->xml, STR("fmt")));
+        break;
+    default:
+        break;
+    }
+}
+
+static bool parse_id(struct str text, uint64_t *id, struct error *err)
+{
+    return number_parse_decimal(text, id) ||
+           error_set(err, ERROR_INPUT,
+                     "the id \"%.*s\" is not a number of at most 64 bits, so the file is damaged",
+                     STR_ARGS(text));
+}
+
+static bool open_element(struct cell_reader *reader, enum tag tag, struct error *err)
+{
+    struct open_element *element = &reader->open[reader->open_count++];
+    *element = (struct open_element){
+        .tag = tag, .first_frame = reader->frames.count, .first_shown = reader->shown.length};
+    reader->text.length = 0;
+    read_attributes(reader, element);
+    struct str id = attribute(reader->xml, STR("id"));
+    element->has_id = id.length > 0;
+    return !element->has_id || parse_id(id, &element->id, err);
+}
+
+// End tags
+
+/// Before Xcode 14.3 only the leaf has a name, in "NAME ← (8 other frames)".
+static void name_leaf(struct profile *profile, frame_id *leaf, struct str shown)
+{
+    struct str name = str_trim(str_head(shown, str_find(shown, STR("\xE2\x86\x90"))));
+    struct frame frame = profile->frames.items[leaf->index];
+    if (name.length > 0 && frame.address != 0) {
+        frame.function =
+            profile_intern_function(profile, import_name(profile, name), (string_id){0});
+        *leaf = profile_intern_frame(profile, frame);
+    }
+}
+
+/// A raw sample lists its program counter apart, and only sometimes again among the callers.
+static void prepend_program_counter(struct cell_reader *reader, const struct open_element *stack)
+{
+    struct frame_list *frames = &reader->frames;
+    frame_id leaf = frame_at(reader->profile, stack->number);
+    size_t count = frames->count - stack->first_frame;
+    if (count == 0 || frames->items[stack->first_frame].index != leaf.index) {
+        ARRAY_PUSH(frames, leaf);
+        frame_id *first = &frames->items[stack->first_frame];
+        memmove(first + 1, first, count * sizeof *first);
+        *first = leaf;
+    }
+}
+
+static struct cell finish_stack(struct cell_reader *reader, const struct open_element *stack,
+                                struct str shown)
+{
+    struct frame_list *frames = &reader->frames;
+    if (stack->has_number) {
+        prepend_program_counter(reader, stack);
+    }
+    size_t count = frames->count - stack->first_frame;
+    frames->count = stack->first_frame;
+    if (count == 0) {
+        return (struct cell){CELL_STACK, stack->result.value};
+    }
+    frame_id *first = &frames->items[stack->first_frame];
+    if (stack->has_addresses) {
+        name_leaf(reader->profile, first, shown);
+    }
+    return (struct cell){CELL_STACK, stack_intern(&reader->profile->stacks, first, count).index};
+}
+
+static struct cell finish_frame(struct profile *profile, struct open_element *element)
+{
+    string_id module = profile->images.items[element->frame.image.index].name;
+    element->frame.function = profile_intern_function(profile, element->name, module);
+    return (struct cell){CELL_FRAME, profile_intern_frame(profile, element->frame).index};
+}
+
+static bool finish_addresses(struct cell_reader *reader, struct cell *cell, struct error *err)
+{
+    *cell = (struct cell){CELL_ADDRESSES, reader->addresses.count};
+    struct str rest = buffer_str(&reader->text);
+    for (struct str word; (word = str_take_word(&rest)).length > 0;) {
+        uint64_t address = 0;
+        if (!number_parse(word, &address)) {
+            return error_set(err, ERROR_INPUT, "\"%.*s\" is not an address, so the file is damaged",
+                             STR_ARGS(word));
+        }
+        if (address != 0) {
+            frame_id frame = frame_at(reader->profile, address);
+            ARRAY_PUSH(&reader->addresses, frame);
+        }
+    }
+    ARRAY_PUSH(&reader->addresses, (frame_id){0});
+    return true;
+}
+
+static struct cell finish_value(struct cell_reader *reader, const struct open_element *element,
+                                struct str shown)
+{
+    static const uint32_t weight_kinds[] = {[TAG_WEIGHT] = CELL_NANOSECONDS,
+                                            [TAG_CYCLE_WEIGHT] = CELL_CYCLES,
+                                            [TAG_PMC_EVENT] = CELL_EVENTS};
+    struct str text = element->has_children ? shown : str_trim(buffer_str(&reader->text));
+    bool is_weight = element->tag >= TAG_WEIGHT && element->tag <= TAG_PMC_EVENT;
+    uint64_t number = 0;
+    if (element->tag != TAG_PATH && number_parse_decimal(text, &number)) {
+        return (struct cell){is_weight ? weight_kinds[element->tag] : CELL_NUMBER, number};
+    }
+    return (struct cell){CELL_TEXT, profile_intern(reader->profile, text).index};
+}
+
+static struct cell finish_thread(struct profile *profile, const struct open_element *element,
+                                 struct str shown)
+{
+    struct thread thread = {.process = {(uint32_t)element->result.value},
+                            .has_tid = element->has_number,
+                            .tid = element->number};
+    return (struct cell){CELL_THREAD, names_intern_thread(profile, shown, thread).index};
+}
+
+static struct cell finish_process(struct profile *profile, const struct open_element *element,
+                                  struct str shown)
+{
+    bool has_pid = element->has_number && element->number <= INT64_MAX;
+    int64_t pid = has_pid ? (int64_t)element->number : UNKNOWN;
+    return (struct cell){CELL_PROCESS, names_intern_process(profile, shown, pid).index};
+}
+
+static bool close_element(struct cell_reader *reader, struct cell *cell, struct error *err)
+{
+    struct open_element *element = &reader->open[--reader->open_count];
+    struct str shown = str_skip(buffer_str(&reader->shown), element->first_shown);
+    reader->shown.length = element->first_shown;
+    switch (element->tag) {
+    case TAG_SENTINEL:
+    case TAG_IGNORED:
+    case TAG_BINARY:
+        *cell = element->result;
+        break;
+    case TAG_FRAME:
+        *cell = finish_frame(reader->profile, element);
+        break;
+    case TAG_SOURCE:
+        *cell = (struct cell){CELL_SOURCE, (uint64_t)element->frame.file.index << LINE_BITS |
+                                               element->frame.line};
+        break;
+    case TAG_BACKTRACE:
+    case TAG_WRAPPED_BACKTRACE:
+    case TAG_KPERF_BACKTRACE:
+        *cell = finish_stack(reader, element, shown);
+        break;
+    case TAG_ADDRESSES:
+        if (!finish_addresses(reader, cell, err)) {
+            return false;
+        }
+        break;
+    case TAG_THREAD:
+        *cell = finish_thread(reader->profile, element, shown);
+        break;
+    case TAG_PROCESS:
+        *cell = finish_process(reader->profile, element, shown);
+        break;
+    default:
+        *cell = finish_value(reader, element, shown);
+        break;
+    }
+    if (element->has_id) {
+        id_table_define(&reader->ids, element->id, *cell);
+    }
+    return true;
+}
+
+/// Acts on the current token. If that completes an element, sets `*done`, `*tag` and `*cell`.
+static bool take_token(struct cell_reader *reader, bool *done, enum tag *tag, struct cell *cell,
+                       struct error *err)
+{
+    struct xml_reader *xml = reader->xml;
+    if (xml->token == XML_TEXT) {
+        *done = false;
+        buffer_append(&reader->text, xml->text);
+        return reader->text.length <= XML_MAX_TOKEN_BYTES ||
+               error_set(err, ERROR_INPUT, "a value is longer than the limit of 16 MB");
+    }
+    if (xml->token == XML_END) {
+        *done = true;
+        *tag = reader->open[reader->open_count - 1].tag;
+        return close_element(reader, cell, err);
+    }
+    *tag = tag_of(xml->name);
+    struct str ref = attribute(xml, STR("ref"));
+    *done = ref.length > 0 || xml->is_empty;
+    if (ref.length == 0) {
+        return open_element(reader, *tag, err) && (!*done || close_element(reader, cell, err));
+    }
+    uint64_t id = 0;
+    if (!parse_id(ref, &id, err)) {
+        return false;
+    }
+    *cell = cell_reader_resolve(reader, id);
+    return xml->is_empty || xml_skip_element(xml, err);
+}
+
+bool cell_reader_read(struct cell_reader *reader, struct cell *cell, struct error *err)
+{
+    while (reader->xml->token != XML_CUT_OFF) {
+        bool done = false;
+        enum tag tag = TAG_OTHER;
+        if (!take_token(reader, &done, &tag, cell, err)) {
+            return false;
+        }
+        if (reader->open_count == 0) {
+            return true;
+        }
+        struct open_element *parent = &reader->open[reader->open_count - 1];
+        if (done) {
+            add_child(reader, parent, tag, *cell);
+        }
+        if (is_stack(parent->tag) && reader->xml->token != XML_CUT_OFF) {
+            read_frame_refs(reader);
+            reader->text.length = 0;
+        }
+        if (!check_depth(reader, err) ||
+            (reader->xml->token != XML_CUT_OFF && !xml_next(reader->xml, err))) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,70 @@
+// One cell of a row, with all that it holds: values, references, threads, frames and stacks.
+#pragma once
+
+#include "codec/xml.h"
+#include "format/xctrace/ids.h"
+
+enum tag {
+    TAG_OTHER,
+    TAG_SENTINEL,
+    TAG_IGNORED,
+    TAG_WEIGHT,
+    TAG_CYCLE_WEIGHT,
+    TAG_PMC_EVENT,
+    TAG_THREAD,
+    TAG_TID,
+    TAG_PROCESS,
+    TAG_PID,
+    TAG_BACKTRACE,
+    TAG_WRAPPED_BACKTRACE,
+    TAG_KPERF_BACKTRACE,
+    TAG_FRAME,
+    TAG_BINARY,
+    TAG_SOURCE,
+    TAG_PATH,
+    TAG_ADDRESSES,
+    TAG_ADDRESS,
+};
+
+/// An element whose end has not been read yet.
+struct open_element {
+    enum tag tag;
+    bool has_id;
+    bool has_children;
+    bool has_addresses; // Its frames came as bare addresses.
+    bool has_number;
+    uint64_t id;
+    uint64_t number;    // A thread's tid, a process's pid, or a raw stack's program counter.
+    struct cell result; // What it will yield, where the start tag or a child has settled that.
+    struct frame frame;
+    string_id name;
+    size_t first_frame; // Its part of the reader's `frames`...
+    size_t first_shown; // ...and of `shown`.
+};
+
+/// Lasts for one document, as ids do.
+struct cell_reader {
+    struct xml_reader *xml;
+    struct profile *profile;
+    struct id_table ids;
+    uint64_t unresolved_count;
+    uint64_t frames_copied;
+
+    size_t open_count;
+    struct open_element open[XML_MAX_DEPTH + 1];
+    struct frame_list frames;    // Of the open stacks, leaf first.
+    struct frame_list addresses; // The frames of each address list, with a 0 after it.
+    struct buffer shown;         // The `fmt` of the open elements.
+    struct buffer text;
+};
+
+/// Reads the element that has just started, to its end or to XML_CUT_OFF.
+MUST_USE bool cell_reader_read(struct cell_reader *reader, struct cell *cell, struct error *err);
+void cell_reader_deinit(struct cell_reader *reader);
+
+static inline struct cell cell_reader_resolve(struct cell_reader *reader, uint64_t id)
+{
+    struct cell cell = id_table_find(&reader->ids, id);
+    reader->unresolved_count += cell.kind == CELL_UNRESOLVED;
+    return cell;
+}

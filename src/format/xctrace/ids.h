@@ -1,0 +1,47 @@
+// The values that an export has defined, by id. A zeroed table is empty.
+#pragma once
+
+#include "format/instruments/table.h"
+
+/// Real ids count up from 1, and take eight bytes each. Others go to a hash table, so that one
+/// huge id costs no more than a small one.
+struct id_table {
+    ARRAY(uint64_t) packed; // The value above the kind; 0 where `spilled` may have it.
+    struct key_table spilled_ids;
+    ARRAY(struct cell) spilled;
+    uint64_t defined;
+};
+
+enum { ID_KIND_BITS = 5 };
+
+static inline uint64_t id_pack(struct cell cell)
+{
+    return cell.value << ID_KIND_BITS | (cell.kind + 1);
+}
+
+static inline uint32_t id_packed_kind(uint64_t packed)
+{
+    return (uint32_t)(packed & ((1U << ID_KIND_BITS) - 1)) - 1;
+}
+
+void id_table_define_rare(struct id_table *table, uint64_t id, struct cell cell);
+struct cell id_table_find_rare(const struct id_table *table, uint64_t id);
+void id_table_deinit(struct id_table *table);
+
+static inline void id_table_define(struct id_table *table, uint64_t id, struct cell cell)
+{
+    table->defined++;
+    if (id < table->packed.count && cell.value >> (64 - ID_KIND_BITS) == 0) {
+        table->packed.items[id] = id_pack(cell);
+    } else {
+        id_table_define_rare(table, id, cell);
+    }
+}
+
+/// Gives CELL_UNRESOLVED for an id that was not defined.
+static inline struct cell id_table_find(const struct id_table *table, uint64_t id)
+{
+    uint64_t packed = id < table->packed.count ? table->packed.items[id] : 0;
+    return packed == 0 ? id_table_find_rare(table, id)
+                       : (struct cell){id_packed_kind(packed), packed >> ID_KIND_BITS};
+}

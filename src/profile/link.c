@@ -1,0 +1,182 @@
+#include "profile/link.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+/// What a run's data mentions.
+struct run_content {
+    struct key_table pids;
+    struct key_table table_names;
+};
+
+struct linker {
+    struct profile *profile;
+    struct run_content *contents;
+};
+
+static void linker_deinit(struct linker *linker)
+{
+    for (size_t i = 0; i < linker->profile->runs.count; i++) {
+        key_table_deinit(&linker->contents[i].pids);
+        key_table_deinit(&linker->contents[i].table_names);
+    }
+    memory_free(linker->contents);
+}
+
+static void note_thread(struct linker *linker, uint32_t run, uint32_t thread)
+{
+    int64_t pid = profile_process_of(linker->profile, thread)->pid;
+    if (pid != UNKNOWN) {
+        key_table_intern(&linker->contents[run].pids, (uint64_t)pid);
+    }
+}
+
+static void gather_contents(struct linker *linker)
+{
+    const struct profile *profile = linker->profile;
+    for (size_t i = 0; i < profile->tables.count; i++) {
+        const struct table *table = &profile->tables.items[i];
+        key_table_intern(&linker->contents[table->run].table_names, table->name.index);
+        for (size_t j = 0; j < table->samples.count; j++) {
+            note_thread(linker, table->run, table->samples.items[j].thread);
+        }
+    }
+    for (size_t i = 0; i < profile->intervals.count; i++) {
+        const struct interval *interval = &profile->intervals.items[i];
+        note_thread(linker, interval->run, interval->thread.index);
+    }
+}
+
+static bool share_a_key(const struct key_table *a, const struct key_table *b)
+{
+    uint32_t number = 0;
+    for (size_t i = 0; i < a->keys.count; i++) {
+        if (key_table_find(b, a->keys.items[i], &number)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool fits_toc(const struct run_content *content, const struct run *toc)
+{
+    uint32_t number = 0;
+    return toc->conditions.target_pid == UNKNOWN || content->pids.keys.count == 0 ||
+           key_table_find(&content->pids, (uint64_t)toc->conditions.target_pid, &number);
+}
+
+static void take_toc(struct linker *linker, uint32_t index)
+{
+    struct profile *profile = linker->profile;
+    struct run *run = &profile->runs.items[index];
+    const struct run *toc = NULL;
+    bool fits = false;
+    for (size_t i = 0; i < profile->runs.count && !fits; i++) {
+        const struct run *candidate = &profile->runs.items[i];
+        if (candidate->is_toc && candidate->position == run->position) {
+            fits = fits_toc(&linker->contents[index], candidate);
+            toc = toc == NULL || fits ? candidate : toc;
+        }
+    }
+    if (toc == NULL) {
+        return;
+    }
+    run->number = toc->number;
+    run->conditions = toc->conditions;
+    if (!fits) {
+        warning_add(&profile->warnings, SEVERITY_WARNING, "toc_mismatch",
+                    "%s has no row of the toc's target, %s (pid %" PRId64
+                    "): the toc may be of another trace, so all processes are shown",
+                    profile_file_of(profile, index),
+                    profile_text(profile, toc->conditions.target_name), toc->conditions.target_pid);
+        run->conditions.target_pid = UNKNOWN;
+        run->conditions.target_name = run->conditions.target_path = (string_id){0};
+    }
+}
+
+/// Different tables with the same run number, about the same processes, are one recording.
+static void join_recording(struct linker *linker, uint32_t index)
+{
+    struct run *runs = linker->profile->runs.items;
+    const struct run_content *content = &linker->contents[index];
+    for (uint32_t i = 0; i < index; i++) {
+        struct run_content *first = &linker->contents[i];
+        if (runs[i].is_toc || runs[i].recording != i || runs[i].position != runs[index].position ||
+            share_a_key(&content->table_names, &first->table_names) ||
+            (content->pids.keys.count > 0 && first->pids.keys.count > 0 &&
+             !share_a_key(&content->pids, &first->pids))) {
+            continue;
+        }
+        runs[index].recording = i;
+        for (size_t j = 0; j < content->table_names.keys.count; j++) {
+            key_table_intern(&first->table_names, content->table_names.keys.items[j]);
+        }
+        return;
+    }
+}
+
+static bool apply_period(struct profile *profile, struct table *table, struct error *err)
+{
+    int64_t period_ns = profile->runs.items[table->run].conditions.sample_period_ns;
+    if (!table->lacks_period || period_ns <= 0) {
+        return true;
+    }
+    if (__builtin_mul_overflow(table->weight, period_ns, &table->weight)) {
+        return error_set(err, ERROR_INPUT, "%s: the toc's sample period is too large to be real",
+                         profile_file_of(profile, table->run));
+    }
+    for (size_t i = 0; i < table->samples.count; i++) {
+        table->samples.items[i].weight *= period_ns;
+    }
+    table->unit = UNIT_NS;
+    table->lacks_period = false;
+    return true;
+}
+
+/// Older exports call the main thread "main" or by its process's name. Other threads can inherit
+/// such a name, but the main thread is the oldest, and so has the lowest tid.
+static void find_main_threads(struct profile *profile)
+{
+    CLEANUP(memory_release) struct thread **mains = memory_allocate(profile->processes.count, sizeof(struct thread *));
+    for (size_t i = 1; i < profile->threads.count; i++) {
+        struct thread *thread = &profile->threads.items[i];
+        struct thread **best = &mains[thread->process.index];
+        bool is_named_so = thread->name.index != 0 &&
+                           (thread->name.index == profile_process_of(profile, (uint32_t)i)->name.index ||
+                            str_is(profile_str(profile, thread->name), "main"));
+        if (thread->is_main ||
+            (is_named_so && (*best == NULL || (!(*best)->is_main && thread->tid < (*best)->tid)))) {
+            *best = thread;
+        }
+    }
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        if (mains[i] != NULL) {
+            mains[i]->is_main = true;
+        }
+    }
+}
+
+bool profile_link(struct profile *profile, struct error *err)
+{
+    find_main_threads(profile);
+    if (profile->runs.count > 1) {
+        CLEANUP(linker_deinit)
+        struct linker linker = {profile,
+                                memory_allocate(profile->runs.count, sizeof *linker.contents)};
+        gather_contents(&linker);
+        for (uint32_t i = 0; i < profile->runs.count; i++) {
+            const struct run *run = &profile->runs.items[i];
+            if (!run->is_toc && run->conditions.duration_ns == UNKNOWN) {
+                take_toc(&linker, i);
+                join_recording(&linker, i);
+            }
+        }
+    }
+    for (size_t i = 0; i < profile->tables.count; i++) {
+        if (!apply_period(profile, &profile->tables.items[i], err)) {
+            return false;
+        }
+    }
+    return true;
+}

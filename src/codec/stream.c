@@ -53,7 +53,8 @@ static bool read_memory(struct stream *stream, char *bytes, size_t capacity, siz
     struct memory_stream *self = (struct memory_stream *)stream;
     *got = SMALLER(capacity, self->left.length);
     if (*got == 0) {
-        return stream->inner == NULL || stream->inner->read(stream->inner, bytes, capacity, got, err);
+        return stream->inner == NULL ||
+               stream->inner->read(stream->inner, bytes, capacity, got, err);
     }
     memcpy(bytes, self->left.chars, *got);
     self->left = str_skip(self->left, *got);

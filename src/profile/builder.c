@@ -51,8 +51,8 @@ bool profile_add_table(struct profile *profile, uint32_t run, struct str name, u
 process_id profile_intern_process(struct profile *profile, int64_t pid, struct str name)
 {
     struct process process = {newest_origin(profile), pid, profile_intern(profile, name)};
-    uint64_t hash = hash_mix(hash_mix(process.origin, (uint64_t)pid),
-                             pid == UNKNOWN ? process.name.index : 0);
+    uint64_t hash =
+        hash_mix(hash_mix(process.origin, (uint64_t)pid), pid == UNKNOWN ? process.name.index : 0);
     struct hash_probe probe = hash_index_probe(&profile->process_index, hash);
     for (uint32_t i = 0; hash_index_next(&profile->process_index, &probe, &i);) {
         struct process *known = &profile->processes.items[i];

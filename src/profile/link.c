@@ -138,13 +138,15 @@ static bool apply_period(struct profile *profile, struct table *table, struct er
 /// such a name, but the main thread is the oldest, and so has the lowest tid.
 static void find_main_threads(struct profile *profile)
 {
-    CLEANUP(memory_release) struct thread **mains = memory_allocate(profile->processes.count, sizeof(struct thread *));
+    CLEANUP(memory_release)
+    struct thread **mains = memory_allocate(profile->processes.count, sizeof(struct thread *));
     for (size_t i = 1; i < profile->threads.count; i++) {
         struct thread *thread = &profile->threads.items[i];
         struct thread **best = &mains[thread->process.index];
-        bool is_named_so = thread->name.index != 0 &&
-                           (thread->name.index == profile_process_of(profile, (uint32_t)i)->name.index ||
-                            str_is(profile_str(profile, thread->name), "main"));
+        bool is_named_so =
+            thread->name.index != 0 &&
+            (thread->name.index == profile_process_of(profile, (uint32_t)i)->name.index ||
+             str_is(profile_str(profile, thread->name), "main"));
         if (thread->is_main ||
             (is_named_so && (*best == NULL || (!(*best)->is_main && thread->tid < (*best)->tid)))) {
             *best = thread;

@@ -64,8 +64,8 @@ thread_id names_intern_thread(struct profile *profile, struct str shown, struct 
         process = start == STR_NOT_FOUND ? STR("") : str_skip(name, start + 2);
         name = str_head(name, start);
     }
-    if (pid != UNKNOWN && (thread.process.index == 0 ||
-                           profile->processes.items[thread.process.index].pid == pid)) {
+    if (pid != UNKNOWN &&
+        (thread.process.index == 0 || profile->processes.items[thread.process.index].pid == pid)) {
         thread.process = profile_intern_process(profile, pid, process);
     }
     name = str_trim(name);

@@ -5,12 +5,16 @@
 
 enum { HASH_DIGITS = 16, LONGEST_ESCAPE = 8 };
 
-/// Removes "::h" and 16 hexadecimal digits, with any ".llvm.123" after them.
+/// Removes "::h" and 16 hexadecimal digits, with any ".llvm.123" or " (.llvm.123)" after them.
 static bool take_hash(struct str *name)
 {
     struct str rest = *name;
-    if (str_ends_with(rest, ")") && rest.length > 2 && char_is_digit(rest.chars[rest.length - 2])) {
-        rest = str_head(rest, str_find_last(rest, STR(" (.")));
+    bool in_brackets = str_take_suffix(&rest, ")");
+    while (rest.length > 0 && char_is_digit(rest.chars[rest.length - 1])) {
+        rest.length--;
+    }
+    if (!(in_brackets ? str_take_suffix(&rest, " (.llvm.") : str_take_suffix(&rest, ".llvm."))) {
+        rest = *name;
     }
     size_t length = strlen("::h") + HASH_DIGITS;
     if (rest.length <= length) {

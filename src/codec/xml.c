@@ -16,7 +16,7 @@ static const bool ends_name[256] = {
 
 void xml_init(struct xml_reader *xml, struct stream *stream, const char *const *root_names)
 {
-    *xml = (struct xml_reader){.stream = stream, .root_names = root_names};
+    *xml = (struct xml_reader){.stream = stream, .root_names = root_names, .read_size = READ_SIZE};
     memset(buffer_reserve(&xml->window, XML_PADDING), 0, XML_PADDING);
     xml->next = xml->end = xml->window.chars;
 }
@@ -24,11 +24,6 @@ void xml_init(struct xml_reader *xml, struct stream *stream, const char *const *
 void xml_deinit(struct xml_reader *xml)
 {
     buffer_deinit(&xml->window);
-}
-
-uint64_t xml_offset(const struct xml_reader *xml)
-{
-    return xml->window_offset + (uint64_t)(xml->next - xml->window.chars);
 }
 
 static struct str unread(const struct xml_reader *xml)
@@ -50,7 +45,7 @@ static bool refill(struct xml_reader *xml, struct error *err)
     xml->window_offset = xml_offset(xml);
     memmove(xml->window.chars, xml->next, kept);
     xml->window.length = kept;
-    size_t wanted = kept + LARGER(kept, READ_SIZE);
+    size_t wanted = kept + LARGER(kept, xml->read_size);
     bool ok = stream_fill(xml->stream, &xml->window, wanted, err);
     xml->stream_ended = xml->window.length < wanted;
     memset(buffer_reserve(&xml->window, XML_PADDING), 0, XML_PADDING);
@@ -163,14 +158,19 @@ static enum scan scan_end_tag(struct xml_reader *xml, struct error *err)
     return SCAN_TOKEN;
 }
 
+/// `text` lies in the reader's own window, which may be written.
+static struct str decode(struct str text, enum xml_place place)
+{
+    return str_head(text, xml_decode((char *)text.chars, text.length, place));
+}
+
 static enum scan scan_text(struct xml_reader *xml)
 {
     const char *end = memchr(xml->next, '<', unread(xml).length);
     if (end == NULL) {
         return SCAN_NEEDS_MORE;
     }
-    char *chars = xml->window.chars + (xml->next - xml->window.chars);
-    xml->text = (struct str){chars, xml_decode(chars, (size_t)(end - chars), false)};
+    xml->text = decode((struct str){xml->next, (size_t)(end - xml->next)}, XML_IN_TEXT);
     xml->token = XML_TEXT;
     xml->next = end;
     return SCAN_TOKEN;
@@ -200,9 +200,12 @@ static enum scan scan_markup(struct xml_reader *xml, struct error *err)
         return scan_section(xml, STR("<!--"), STR("-->"));
     }
     if (str_starts_with(rest, "<![CDATA[")) {
+        if (scan_section(xml, STR("<![CDATA["), STR("]]>")) == SCAN_NEEDS_MORE) {
+            return SCAN_NEEDS_MORE;
+        }
+        xml->text = decode(xml->text, XML_IN_CDATA);
         xml->token = XML_TEXT;
-        bool whole = scan_section(xml, STR("<![CDATA["), STR("]]>")) == SCAN_SKIPPED;
-        return whole ? SCAN_TOKEN : SCAN_NEEDS_MORE;
+        return SCAN_TOKEN;
     }
     return rest.length < strlen("<![CDATA[")
                ? SCAN_NEEDS_MORE
@@ -283,6 +286,19 @@ bool xml_next(struct xml_reader *xml, struct error *err)
     }
 }
 
+bool xml_next_child(struct xml_reader *xml, size_t depth, bool *found, struct error *err)
+{
+    *found = false;
+    while (!*found && xml->depth >= depth && xml->token != XML_CUT_OFF) {
+        xml->next = skip_space(xml->next);
+        if (!xml_next(xml, err)) {
+            return false;
+        }
+        *found = xml->token == XML_START;
+    }
+    return true;
+}
+
 bool xml_read_text(struct xml_reader *xml, struct buffer *out, struct error *err)
 {
     size_t outside = xml->depth - !xml->is_empty;
@@ -308,9 +324,7 @@ bool xml_skip_element(struct xml_reader *xml, struct error *err)
 struct str xml_value(struct xml_attribute *attribute)
 {
     if (!attribute->decoded) {
-        // The value lies in the reader's own window.
-        char *chars = (char *)attribute->value.chars;
-        attribute->value.length = xml_decode(chars, attribute->value.length, true);
+        attribute->value = decode(attribute->value, XML_IN_ATTRIBUTE);
         attribute->decoded = true;
     }
     return attribute->value;

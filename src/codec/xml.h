@@ -50,6 +50,7 @@ struct xml_reader {
     struct stream *stream;
     struct buffer window;
     uint64_t window_offset;
+    size_t read_size; // Tests lower it, to end the window inside every token.
     bool stream_ended;
     struct xml_open_name open[XML_MAX_DEPTH];
 };
@@ -60,6 +61,8 @@ void xml_init(struct xml_reader *xml, struct stream *stream, const char *const *
 void xml_deinit(struct xml_reader *xml);
 
 MUST_USE bool xml_next(struct xml_reader *xml, struct error *err);
+/// Moves to the next element inside the one at `depth`. Sets `*found` to false at its end.
+MUST_USE bool xml_next_child(struct xml_reader *xml, size_t depth, bool *found, struct error *err);
 /// Reads past the end of the element that has just started. Stops early at XML_CUT_OFF.
 MUST_USE bool xml_skip_element(struct xml_reader *xml, struct error *err);
 /// Replaces `out` with the text inside the element that has just started, and reads past its end.
@@ -69,10 +72,50 @@ MUST_USE bool xml_read_text(struct xml_reader *xml, struct buffer *out, struct e
 struct str xml_value(struct xml_attribute *attribute);
 /// The decoded value of an attribute of the current start tag, or an empty string.
 struct str xml_find(struct xml_reader *xml, const char *name);
-/// How many bytes of input lie before the next token.
-uint64_t xml_offset(const struct xml_reader *xml);
 
 /// Finds the name of the first element in `head`, or gives an empty string.
 struct str xml_first_element(struct str head);
 /// True if `head` declares ISO-8859-1 or Windows-1252 as its encoding.
 bool xml_declares_latin1(struct str head);
+
+/// How many bytes of input lie before the next token.
+static inline uint64_t xml_offset(const struct xml_reader *xml)
+{
+    return xml->window_offset + (uint64_t)(xml->next - xml->window.chars);
+}
+
+/// The depth at which xml_next_child finds the children of the element that has just started.
+static inline size_t xml_inside(const struct xml_reader *xml)
+{
+    return xml->depth + xml->is_empty;
+}
+
+/// A short cut for a sibling of the same name as the element that has just ended, which was not
+/// <empty/>. Takes `tag` if it stands next, or after one line feed. It has no attributes.
+static inline bool xml_take_start(struct xml_reader *xml, struct str tag)
+{
+    const char *at = xml->next + (*xml->next == '\n');
+    if (xml->token != XML_END || memcmp(at, tag.chars, tag.length) != 0) {
+        return false;
+    }
+    xml->token = XML_START;
+    xml->name = (struct str){at + 1, tag.length - 2};
+    xml->is_empty = false;
+    xml->attribute_count = 0;
+    xml->depth++;
+    xml->next = at + tag.length;
+    return true;
+}
+
+/// A short cut that takes `tag`, the end tag of the innermost open element, if it stands next.
+static inline bool xml_take_end(struct xml_reader *xml, struct str tag)
+{
+    if (memcmp(xml->next, tag.chars, tag.length) != 0) {
+        return false;
+    }
+    xml->token = XML_END;
+    xml->name = (struct str){xml->next + 2, tag.length - 3};
+    xml->depth--;
+    xml->next += tag.length;
+    return true;
+}

@@ -3,20 +3,9 @@
 #include "base/number.h"
 #include "base/utf8.h"
 
-enum { LONGEST_ENTITY = 16 };
-
-/// The character that `name`, the text between "&" and ";", stands for; 0 if it is unknown.
-static uint32_t entity_character(struct str name)
+/// The character that `name`, such as "#60" or "#x3C", stands for; 0 if it is no number.
+static uint32_t numbered_character(struct str name)
 {
-    static const struct {
-        const char *name;
-        char character;
-    } named[] = {{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}};
-    for (size_t i = 0; i < COUNT_OF(named); i++) {
-        if (str_is(name, named[i].name)) {
-            return (uint32_t)named[i].character;
-        }
-    }
     uint64_t value = 0;
     bool is_number = str_take_prefix(&name, "#x")
                          ? number_parse_hex(name, &value)
@@ -30,14 +19,32 @@ static uint32_t entity_character(struct str name)
 /// Decodes the entity that starts `rest`, and returns how many bytes it took; 0 if it is none.
 static size_t decode_entity(struct str rest, char **out)
 {
+    static const struct {
+        char text[7];
+        char character;
+        uint8_t length;
+    } named[] = {{"&lt;", '<', 4},
+                 {"&gt;", '>', 4},
+                 {"&amp;", '&', 5},
+                 {"&quot;", '"', 6},
+                 {"&apos;", '\'', 6}};
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        size_t last = named[i].length - 1U;
+        // Each is covered by its first four bytes and its last two.
+        if (last < rest.length && memcmp(rest.chars, named[i].text, 4) == 0 &&
+            memcmp(rest.chars + last - 1, named[i].text + last - 1, 2) == 0) {
+            *(*out)++ = named[i].character;
+            return named[i].length;
+        }
+    }
     size_t length = 1;
-    while (length < rest.length && length < LONGEST_ENTITY && rest.chars[length] != ';') {
+    while (length < rest.length && rest.chars[length] != '&' && rest.chars[length] != ';') {
         length++;
     }
     if (length == rest.length || rest.chars[length] != ';') {
         return 0;
     }
-    uint32_t character = entity_character((struct str){rest.chars + 1, length - 1});
+    uint32_t character = numbered_character((struct str){rest.chars + 1, length - 1});
     if (character == 0) {
         return 0;
     }
@@ -45,34 +52,46 @@ static size_t decode_entity(struct str rest, char **out)
     return length + 1;
 }
 
-static bool needs_decoding(const char *chars, size_t length)
+/// How many bytes at the start are neither "&" nor a control character.
+static size_t plain_length(const char *chars, size_t length)
 {
-    bool found = false;
-    for (size_t i = 0; i < length; i++) {
-        found |= chars[i] == '&' || (unsigned char)chars[i] < ' ';
+    const uint64_t ones = 0x0101010101010101U;
+    size_t plain = 0;
+    for (uint64_t word = 0; plain + sizeof word <= length; plain += sizeof word) {
+        memcpy(&word, chars + plain, sizeof word);
+        // Subtracting sets the top bit of a byte that is smaller. Only the first such bit is sure.
+        uint64_t found = (((word ^ ones * '&') - ones) | (word - ones * ' ')) & ~word & ones * 0x80;
+        if (found != 0) {
+            return plain + (size_t)__builtin_ctzll(found) / 8;
+        }
     }
-    return found;
+    while (plain < length && chars[plain] != '&' && (unsigned char)chars[plain] >= ' ') {
+        plain++;
+    }
+    return plain;
 }
 
-size_t xml_decode(char *chars, size_t length, bool is_attribute)
+size_t xml_decode(char *chars, size_t length, enum xml_place place)
 {
-    if (!needs_decoding(chars, length)) {
-        return length;
-    }
-    char *out = chars;
-    for (size_t i = 0; i < length;) {
+    size_t i = plain_length(chars, length);
+    char *out = chars + i;
+    while (i < length) {
         char c = chars[i];
-        size_t taken = c == '&' ? decode_entity((struct str){chars + i, length - i}, &out) : 0;
-        if (taken > 0) {
-            i += taken;
-            continue;
-        }
-        i++;
+        size_t taken = c == '&' && place != XML_IN_CDATA
+                           ? decode_entity((struct str){chars + i, length - i}, &out)
+                           : 0;
+        i += LARGER(taken, 1);
         if (c == '\r') {
             i += i < length && chars[i] == '\n';
             c = '\n';
         }
-        *out++ = (char)(is_attribute && (c == '\n' || c == '\t') ? ' ' : c);
+        if (taken == 0) {
+            *out++ = (char)(place == XML_IN_ATTRIBUTE && (c == '\n' || c == '\t') ? ' ' : c);
+        }
+        size_t plain = plain_length(chars + i, length - i);
+        memmove(out, chars + i, plain);
+        out += plain;
+        i += plain;
     }
     return (size_t)(out - chars);
 }

@@ -3,6 +3,8 @@
 
 #include "base/str.h"
 
+enum xml_place { XML_IN_TEXT, XML_IN_ATTRIBUTE, XML_IN_CDATA };
+
 /// Decodes entities and line ends in place, and returns the new length, which is never greater.
 /// In an attribute, tabs and line ends become spaces. An unknown entity stays as it is written.
-size_t xml_decode(char *chars, size_t length, bool is_attribute);
+size_t xml_decode(char *chars, size_t length, enum xml_place place);

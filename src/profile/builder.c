@@ -8,6 +8,8 @@
 /// No entry of aggregated input stands for more samples, so that counts add up without overflow.
 #define MAX_COUNT (INT64_C(1) << 40)
 
+enum { FRAME_BATCH = 64 };
+
 static uint32_t newest_origin(const struct profile *profile)
 {
     return (uint32_t)profile->origins.count - 1;
@@ -107,10 +109,15 @@ image_id profile_intern_image(struct profile *profile, struct image image)
     return (image_id){(uint32_t)profile->images.count - 1};
 }
 
+static uint64_t hash_function(string_id name, string_id module)
+{
+    return hash_mix(1, key_pair(name.index, module.index));
+}
+
 function_id profile_intern_function(struct profile *profile, string_id name, string_id module)
 {
     struct function function = {name, module, false};
-    uint64_t hash = hash_mix(1, key_pair(function.name.index, module.index));
+    uint64_t hash = hash_function(name, module);
     struct hash_probe probe = hash_index_probe(&profile->function_index, hash);
     for (uint32_t i = 0; hash_index_next(&profile->function_index, &probe, &i);) {
         const struct function *known = &profile->functions.items[i];
@@ -146,6 +153,74 @@ frame_id profile_intern_frame(struct profile *profile, struct frame frame)
     hash_index_insert(&profile->frame_index, probe, profile->frames.count);
     ARRAY_PUSH(&profile->frames, frame);
     return (frame_id){(uint32_t)profile->frames.count - 1};
+}
+
+/// The entry that a search for `hash` would look at first.
+static bool likely_entry(struct hash_index *index, uint64_t hash, uint32_t *found)
+{
+    struct hash_probe probe = hash_index_probe(index, hash);
+    return hash_index_next(index, &probe, found);
+}
+
+static void prefetch_names(struct string_table *table, const struct named_frame *frames,
+                           size_t count)
+{
+    uint64_t hashes[FRAME_BATCH];
+    uint32_t entries[FRAME_BATCH];
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_bytes(frames[i].name.chars, frames[i].name.length);
+        hash_index_prefetch(&table->index, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (likely_entry(&table->index, hashes[i], &entries[known])) {
+            __builtin_prefetch(&table->strings.items[entries[known++]]);
+        }
+    }
+    for (size_t i = 0; i < known; i++) {
+        struct str name = table->strings.items[entries[i]];
+        __builtin_prefetch(name.chars);
+        __builtin_prefetch(name.chars + name.length);
+    }
+}
+
+/// Each step starts loading what the next will read, for all the frames at once.
+static void intern_frame_batch(struct profile *profile, const struct named_frame *named,
+                               size_t count, frame_id *ids)
+{
+    struct function functions[FRAME_BATCH];
+    struct frame frames[FRAME_BATCH];
+    prefetch_names(&profile->strings, named, count);
+    for (size_t i = 0; i < count; i++) {
+        functions[i].name = profile_intern(profile, named[i].name);
+        functions[i].module = profile->images.items[named[i].frame.image.index].name;
+        hash_index_prefetch(&profile->function_index,
+                            hash_function(functions[i].name, functions[i].module));
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t entry = 0;
+        if (likely_entry(&profile->function_index,
+                         hash_function(functions[i].name, functions[i].module), &entry)) {
+            __builtin_prefetch(&profile->functions.items[entry]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        frames[i] = named[i].frame;
+        frames[i].function =
+            profile_intern_function(profile, functions[i].name, functions[i].module);
+        hash_index_prefetch(&profile->frame_index, hash_bytes(&frames[i], sizeof frames[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = profile_intern_frame(profile, frames[i]);
+    }
+}
+
+void profile_intern_named_frames(struct profile *profile, const struct named_frame *frames,
+                                 size_t count, frame_id *ids)
+{
+    for (size_t i = 0; i < count; i += FRAME_BATCH) {
+        intern_frame_batch(profile, frames + i, SMALLER(count - i, FRAME_BATCH), ids + i);
+    }
 }
 
 frame_id profile_unresolved_frame(struct profile *profile)

@@ -30,6 +30,16 @@ function_id profile_intern_function(struct profile *profile, string_id name, str
 /// The nameless function at `address`.
 function_id profile_intern_address(struct profile *profile, uint64_t address, string_id module);
 frame_id profile_intern_frame(struct profile *profile, struct frame frame);
+
+/// A frame whose function is still text. The function's module is the name of the frame's image.
+struct named_frame {
+    struct str name; // Demangled.
+    struct frame frame;
+};
+
+/// Interns names, functions and frames. In a large profile this is faster than one at a time.
+void profile_intern_named_frames(struct profile *profile, const struct named_frame *frames,
+                                 size_t count, frame_id *ids);
 /// The frame that stands for what a file lost.
 frame_id profile_unresolved_frame(struct profile *profile);
 

@@ -4,7 +4,16 @@
 #include "base/memory.h"
 
 /// Pieces that are hashed before any is looked up, so that their cache misses overlap.
-enum { BATCH = 16 };
+enum { BATCH = 256 };
+
+struct batch {
+    struct stack_piece pieces[BATCH];
+    uint64_t hashes[BATCH];
+    bool has_leaf[BATCH];
+    size_t count;
+    stack_id parent;  // Of the first piece.
+    stack_id *stacks; // Where the next finished stack goes.
+};
 
 void stack_table_init(struct stack_table *table)
 {
@@ -23,64 +32,123 @@ void stack_table_seal(struct stack_table *table)
     hash_index_deinit(&table->index);
 }
 
-/// Fills `piece` with the frames nearest the root among the first `count`.
-static void fill_piece(struct stack_piece *piece, const frame_id *frames, size_t count)
+/// Takes the eight frames that end at `end`, and returns their hash. That covers the frames above
+/// the piece, not its parent's id, which is not known yet.
+static inline uint64_t fill_piece(struct stack_piece *piece, const frame_id *end, size_t count,
+                                  uint64_t above)
 {
+    uint64_t words[STACK_PIECE_FRAMES / 2];
     if (count >= STACK_PIECE_FRAMES) {
-        for (size_t i = 0; i < STACK_PIECE_FRAMES; i++) {
-            piece->frames[i] = frames[count - 1 - i];
-        }
-        return;
+        memcpy(words, end - STACK_PIECE_FRAMES, sizeof words);
+    } else {
+        frame_id padded[STACK_PIECE_FRAMES] = {0};
+        memcpy(padded + STACK_PIECE_FRAMES - count, end - count, count * sizeof *end);
+        memcpy(words, padded, sizeof words);
     }
-    memset(piece->frames, 0, sizeof piece->frames);
-    for (size_t i = 0; i < count; i++) {
-        piece->frames[i] = frames[count - 1 - i];
-    }
-}
-
-/// A piece's hash covers the frames above it, not its parent's id, which is not known yet.
-static uint64_t hash_piece(uint64_t above, const struct stack_piece *piece)
-{
-    uint64_t words[4];
-    memcpy(words, piece->frames, sizeof words);
+    uint64_t reversed[] = {words[3] << 32 | words[3] >> 32, words[2] << 32 | words[2] >> 32,
+                           words[1] << 32 | words[1] >> 32, words[0] << 32 | words[0] >> 32};
+    memcpy(piece->frames, reversed, sizeof reversed);
     uint64_t first = hash_mix(hash_mix(1, words[0]), words[1]);
     uint64_t second = hash_mix(hash_mix(2, words[2]), words[3]);
     return hash_mix(hash_mix(above, first), second);
 }
 
-static stack_id intern_piece(struct stack_table *table, const struct stack_piece *piece,
-                             uint64_t hash)
+/// Guesses which pieces the batch will meet, and starts loading each with the one after it.
+static void prefetch_pieces(const struct stack_table *table, const struct batch *batch)
 {
-    struct hash_probe probe = hash_index_probe(&table->index, hash);
-    for (uint32_t i = 0; hash_index_next(&table->index, &probe, &i);) {
-        if (memcmp(&table->pieces.items[i], piece, sizeof *piece) == 0) {
-            return (stack_id){i};
+    const struct hash_index *index = &table->index;
+    uint32_t last = (uint32_t)table->pieces.count - 1;
+    uint32_t guess = 0;
+    for (size_t i = 0; i < batch->count && index->slots != NULL; i++) {
+        // Whether a slot matches is too hard to predict for a branch, hence the masks.
+        uint32_t hash = (uint32_t)batch->hashes[i];
+        struct hash_slot first = index->slots[hash & index->mask];
+        struct hash_slot second = index->slots[(hash + 1) & index->mask];
+        uint32_t match = (first.index_plus_one & -(uint32_t)(first.hash == hash)) |
+                         (second.index_plus_one & -(uint32_t)(second.hash == hash));
+        guess = match - 1 + ((guess + 2) & -(uint32_t)(match == 0));
+        guess = SMALLER(guess, last);
+        __builtin_prefetch(&table->pieces.items[guess]);
+        __builtin_prefetch(&table->pieces.items[guess + 1]);
+    }
+}
+
+static bool is_piece(const struct stack_table *table, uint32_t index,
+                     const struct stack_piece *piece, stack_id parent)
+{
+    const struct stack_piece *known = &table->pieces.items[index];
+    return known->parent.index == parent.index &&
+           memcmp(known->frames, piece->frames, sizeof piece->frames) == 0;
+}
+
+/// A piece that directly follows its parent is found there, and stays out of the index. So the
+/// index has at most one entry for each stack, however deep.
+static stack_id intern_piece(struct stack_table *table, const struct stack_piece *piece,
+                             stack_id parent, uint64_t hash)
+{
+    uint32_t count = (uint32_t)table->pieces.count;
+    if (parent.index + 1 < count) {
+        if (is_piece(table, parent.index + 1, piece, parent)) {
+            return (stack_id){parent.index + 1};
+        }
+        struct hash_probe probe = hash_index_probe(&table->index, hash);
+        for (uint32_t i = 0; hash_index_next(&table->index, &probe, &i);) {
+            if (is_piece(table, i, piece, parent)) {
+                return (stack_id){i};
+            }
+        }
+        hash_index_insert(&table->index, probe, count);
+    }
+    if (count == UINT32_MAX - 1) {
+        memory_exhausted();
+    }
+    ARRAY_PUSH(&table->pieces, *piece);
+    table->pieces.items[count].parent = parent;
+    return (stack_id){count};
+}
+
+static void intern_batch(struct stack_table *table, struct batch *batch)
+{
+    prefetch_pieces(table, batch);
+    stack_id stack = batch->parent;
+    for (size_t i = 0; i < batch->count; i++) {
+        stack = intern_piece(table, &batch->pieces[i], stack, batch->hashes[i]);
+        if (batch->has_leaf[i]) {
+            *batch->stacks++ = stack;
+            stack.index = 0;
         }
     }
-    hash_index_insert(&table->index, probe, table->pieces.count);
-    ARRAY_PUSH(&table->pieces, *piece);
-    return (stack_id){(uint32_t)table->pieces.count - 1};
+    batch->parent = stack;
+    batch->count = 0;
+}
+
+void stack_intern_many(struct stack_table *table, const frame_id *frames,
+                       const struct index_list *ends, stack_id *stacks)
+{
+    struct batch batch;
+    batch.count = batch.parent.index = 0;
+    batch.stacks = stacks;
+    for (size_t i = 0, start = 0; i < ends->count; start = ends->items[i++]) {
+        uint64_t hash = 0;
+        for (size_t count = ends->items[i] - start; count > 0;) {
+            hash = fill_piece(&batch.pieces[batch.count], frames + start + count, count, hash);
+            count -= SMALLER(count, STACK_PIECE_FRAMES);
+            batch.hashes[batch.count] = hash;
+            hash_index_prefetch(&table->index, hash);
+            batch.has_leaf[batch.count++] = count == 0;
+            if (batch.count == BATCH) {
+                intern_batch(table, &batch);
+            }
+        }
+    }
+    intern_batch(table, &batch);
 }
 
 stack_id stack_intern(struct stack_table *table, const frame_id *frames, size_t count)
 {
     stack_id stack = {0};
-    uint64_t hash = 0;
-    while (count > 0) {
-        struct stack_piece pieces[BATCH];
-        uint64_t hashes[BATCH];
-        size_t batched = 0;
-        for (; count > 0 && batched < BATCH; batched++) {
-            fill_piece(&pieces[batched], frames, count);
-            count -= SMALLER(count, STACK_PIECE_FRAMES);
-            hash = hashes[batched] = hash_piece(hash, &pieces[batched]);
-            hash_index_prefetch(&table->index, hash);
-        }
-        for (size_t i = 0; i < batched; i++) {
-            pieces[i].parent = stack;
-            stack = intern_piece(table, &pieces[i], hashes[i]);
-        }
-    }
+    uint32_t end = (uint32_t)count;
+    stack_intern_many(table, frames, &(struct index_list){&end, 1, 1}, &stack);
     return stack;
 }
 

@@ -36,6 +36,10 @@ void stack_table_seal(struct stack_table *table);
 
 /// `frames` are leaf first, and none is 0.
 stack_id stack_intern(struct stack_table *table, const frame_id *frames, size_t count);
+/// The same for stacks that lie one after another in `frames`, each up to its entry in `ends`.
+/// None is empty. In a large table this is faster than one call for each.
+void stack_intern_many(struct stack_table *table, const frame_id *frames,
+                       const struct index_list *ends, stack_id *stacks);
 /// Appends the frames of `stack` to `out`, leaf first.
 void stack_append_frames(const struct stack_table *table, stack_id stack, struct frame_list *out);
 /// The innermost frame, or 0.

@@ -176,18 +176,21 @@ static thread_id read_thread(struct table_reader *reader, const struct cell *cel
     return profile_intern_thread(reader->profile, known);
 }
 
-static enum thread_state read_state(const struct table_reader *reader, struct cell cell)
+static enum thread_state state_named(struct str name)
 {
-    if (cell.kind != CELL_TEXT || reader->meaning == &other_stacks) {
+    if (str_is(name, "Running") || str_is(name, "Unknown")) {
         return STATE_RUNNING;
     }
-    struct str state = profile_str(reader->profile, (string_id){(uint32_t)cell.value});
-    if (str_is(state, "Running") || str_is(state, "Unknown")) {
-        return STATE_RUNNING;
-    }
-    return str_is(state, "Runnable") || str_is(state, "Preempted") || str_is(state, "Interrupted")
+    return str_is(name, "Runnable") || str_is(name, "Preempted") || str_is(name, "Interrupted")
                ? STATE_RUNNABLE
                : STATE_BLOCKED;
+}
+
+static enum thread_state read_state(const struct table_reader *reader, struct cell cell)
+{
+    return cell.kind != CELL_TEXT || cell.value == 0 || reader->meaning == &other_stacks
+               ? STATE_RUNNING
+               : state_named(profile_str(reader->profile, (string_id){(uint32_t)cell.value}));
 }
 
 static bool read_weight(struct table_reader *reader, struct cell cell, int64_t *weight,

@@ -3,63 +3,44 @@
 #include "base/number.h"
 #include "format/importer.h"
 #include "format/xctrace/names.h"
-#include "format/xctrace/scan.h"
 
-/// Values that occur only inside a cell.
-enum {
-    CELL_FRAME = CELL_FIRST_PRIVATE,
-    CELL_IMAGE,
-    CELL_SOURCE,    // The file's string id above the line.
-    CELL_ADDRESSES, // An offset into `addresses`.
-};
-
-enum { LINE_BITS = 28 };
+enum { LINE_BITS = 28, MOST_FRAMES_IN_ROW = 4 * STACK_MAX_DEPTH };
 
 void cell_reader_deinit(struct cell_reader *reader)
 {
-    id_table_deinit(&reader->ids);
-    array_deinit(&reader->frames);
+    backlog_deinit(&reader->backlog);
     array_deinit(&reader->addresses);
+    key_table_deinit(&reader->bare_addresses);
+    array_deinit(&reader->bare_frames);
     buffer_deinit(&reader->shown);
     buffer_deinit(&reader->text);
 }
 
-static enum tag tag_of(struct str name)
+enum tag cell_tag_of(struct str name)
 {
-#define IS(literal) str_equal(name, STR(literal))
-    switch (name.chars[0]) {
-    case 'b':
-        return IS("backtrace") ? TAG_BACKTRACE : IS("binary") ? TAG_BINARY : TAG_OTHER;
-    case 'c':
-        return IS("cycle-weight") ? TAG_CYCLE_WEIGHT : TAG_OTHER;
-    case 'e':
-        return IS("extended-backtrace") ? TAG_WRAPPED_BACKTRACE : TAG_OTHER;
-    case 'f':
-        return IS("frame") ? TAG_FRAME : TAG_OTHER;
-    case 'k':
-        return IS("kperf-bt") ? TAG_KPERF_BACKTRACE : TAG_OTHER;
-    case 's':
-        return IS("source") ? TAG_SOURCE : IS("sentinel") ? TAG_SENTINEL : TAG_OTHER;
-    case 'w':
-        return IS("weight") ? TAG_WEIGHT : TAG_OTHER;
-    default:
-        break;
-    }
-#undef IS
     static const struct {
         const char *name;
         size_t length;
         enum tag tag;
     } tags[] = {
 #define TAG(name, tag) {name, sizeof(name) - 1, tag}
-        TAG("path", TAG_PATH),
+        TAG("backtrace", TAG_BACKTRACE),
         TAG("tagged-backtrace", TAG_WRAPPED_BACKTRACE),
+        TAG("frame", TAG_FRAME),
+        TAG("binary", TAG_BINARY),
+        TAG("source", TAG_SOURCE),
+        TAG("path", TAG_PATH),
         TAG("process", TAG_PROCESS),
-        TAG("thread", TAG_THREAD),
         TAG("text-addresses", TAG_ADDRESSES),
         TAG("text-address", TAG_ADDRESS),
-        TAG("pmc-events", TAG_IGNORED),
+        TAG("kperf-bt", TAG_KPERF_BACKTRACE),
+        TAG("extended-backtrace", TAG_WRAPPED_BACKTRACE),
+        TAG("sentinel", TAG_SENTINEL),
+        TAG("weight", TAG_WEIGHT),
+        TAG("cycle-weight", TAG_CYCLE_WEIGHT),
         TAG("pmc-event", TAG_PMC_EVENT),
+        TAG("pmc-events", TAG_IGNORED),
+        TAG("thread", TAG_THREAD),
         TAG("tid", TAG_TID),
         TAG("pid", TAG_PID),
 #undef TAG
@@ -77,7 +58,7 @@ static bool is_stack(enum tag tag)
     return tag == TAG_BACKTRACE || tag == TAG_WRAPPED_BACKTRACE || tag == TAG_KPERF_BACKTRACE;
 }
 
-static struct str attribute(struct xml_reader *xml, struct str name)
+static inline struct str attribute(struct xml_reader *xml, struct str name)
 {
     for (size_t i = 0; i < xml->attribute_count; i++) {
         if (str_equal(xml->attributes[i].name, name)) {
@@ -87,17 +68,26 @@ static struct str attribute(struct xml_reader *xml, struct str name)
     return STR("");
 }
 
-static frame_id frame_at(struct profile *profile, uint64_t address)
+static frame_id frame_at(struct cell_reader *reader, uint64_t address)
 {
-    function_id function = profile_intern_address(profile, address, (string_id){0});
-    return profile_intern_frame(profile, (struct frame){.address = address, .function = function});
+    uint32_t number = key_table_intern(&reader->bare_addresses, address);
+    if (number == reader->bare_frames.count) {
+        function_id function = profile_intern_address(reader->profile, address, (string_id){0});
+        struct frame frame = {.address = address, .function = function};
+        ARRAY_PUSH(&reader->bare_frames, profile_intern_frame(reader->profile, frame));
+    }
+    return reader->bare_frames.items[number];
 }
 
 static bool check_depth(const struct cell_reader *reader, struct error *err)
 {
-    return reader->frames.count <= STACK_MAX_DEPTH ||
-           error_set(err, ERROR_INPUT, "a stack is deeper than the limit of %d frames",
-                     STACK_MAX_DEPTH);
+    if (reader->backlog.open_frames.count > STACK_MAX_DEPTH) {
+        return error_set(err, ERROR_INPUT, "a stack is deeper than the limit of %d frames",
+                         STACK_MAX_DEPTH);
+    }
+    return reader->backlog.frames.count <= MOST_FRAMES_IN_ROW ||
+           error_set(err, ERROR_INPUT, "it holds more than the limit of %d frames",
+                     MOST_FRAMES_IN_ROW);
 }
 
 // Children
@@ -105,22 +95,21 @@ static bool check_depth(const struct cell_reader *reader, struct error *err)
 static void add_to_stack(struct cell_reader *reader, struct open_element *stack, enum tag tag,
                          struct cell child)
 {
-    if (child.kind == CELL_FRAME) {
-        ARRAY_PUSH(&reader->frames, (frame_id){(uint32_t)child.value});
-    } else if (child.kind == CELL_STACK) {
+    struct frame_list *frames = &reader->backlog.open_frames;
+    if (is_stack(tag) && (child.kind == CELL_STACK || child.kind == CELL_WAITING_STACK)) {
         stack->result = child;
-    } else if (child.kind == CELL_ADDRESSES) {
+    } else if (tag == TAG_ADDRESSES && child.kind == CELL_ADDRESSES) {
         stack->has_addresses = true;
         for (size_t i = child.value; reader->addresses.items[i].index != 0; i++) {
-            ARRAY_PUSH(&reader->frames, reader->addresses.items[i]);
+            ARRAY_PUSH(frames, reader->addresses.items[i]);
             reader->frames_copied++;
         }
     } else if (tag == TAG_ADDRESS && child.kind == CELL_NUMBER) {
         stack->has_number = true;
         stack->number = child.value;
-    } else if (tag == TAG_FRAME || tag == TAG_ADDRESSES || is_stack(tag)) {
-        frame_id unresolved = profile_unresolved_frame(reader->profile);
-        ARRAY_PUSH(&reader->frames, unresolved);
+    } else if (tag == TAG_FRAME || tag == TAG_ADDRESSES || tag == TAG_ADDRESS || is_stack(tag)) {
+        frame_id frame = backlog_frame_in(&reader->backlog, child);
+        ARRAY_PUSH(frames, frame);
     }
 }
 
@@ -131,12 +120,12 @@ static void add_child(struct cell_reader *reader, struct open_element *parent, e
     if (is_stack(parent->tag)) {
         add_to_stack(reader, parent, tag, child);
     } else if (child.kind == CELL_IMAGE) {
-        parent->frame.image.index = (uint32_t)child.value;
+        parent->parts.frame.image.index = (uint32_t)child.value;
     } else if (child.kind == CELL_SOURCE) {
-        parent->frame.file.index = (uint32_t)(child.value >> LINE_BITS);
-        parent->frame.line = child.value & MAX_LINE;
+        parent->parts.frame.file.index = (uint32_t)(child.value >> LINE_BITS);
+        parent->parts.frame.line = child.value & MAX_LINE;
     } else if (tag == TAG_PATH && child.kind == CELL_TEXT) {
-        parent->frame.file.index = (uint32_t)child.value;
+        parent->parts.frame.file.index = (uint32_t)child.value;
     } else if (parent->tag == TAG_THREAD && child.kind == CELL_PROCESS) {
         parent->result = child;
     } else if ((tag == TAG_TID || tag == TAG_PID) && child.kind == CELL_NUMBER) {
@@ -145,45 +134,14 @@ static void add_child(struct cell_reader *reader, struct open_element *parent, e
     }
 }
 
-/// Reads the references to frames that come next: most of a large export.
-static void read_frame_refs(struct cell_reader *reader)
-{
-    enum { SHORTEST_REF = sizeof "<frame ref=\"1\"/>" - 1 };
-    struct xml_reader *xml = reader->xml;
-    const char *at = xml->next;
-    struct frame_list *frames = &reader->frames;
-    ARRAY_RESERVE(frames, frames->count + (size_t)(xml->end - at) / SHORTEST_REF + 1);
-    frame_id *out = frames->items + frames->count;
-    const uint64_t *packed = reader->ids.packed.items;
-    size_t packed_count = reader->ids.packed.count;
-    for (;;) {
-        uint64_t id = 0;
-        const char *after = scan_frame_ref(at, &id);
-        if (after == NULL || id >= packed_count || id_packed_kind(packed[id]) != CELL_FRAME) {
-            break;
-        }
-        (out++)->index = (uint32_t)(packed[id] >> ID_KIND_BITS);
-        at = after;
-    }
-    frames->count = (size_t)(out - frames->items);
-    xml->next = at;
-}
-
 // Start tags
 
 static void start_frame(struct cell_reader *reader, struct open_element *element)
 {
-    struct str name = attribute(reader->xml, STR("name"));
-    struct str address = attribute(reader->xml, STR("addr"));
-    if (!number_parse(address, &element->frame.address)) {
-        element->frame.address = 0;
-    }
-    if (name.length == 0) {
-        name = address.length > 0 ? address : STR("?");
-    }
-    element->name = import_name(reader->profile, name);
+    element->parts = frames_start(reader->profile, attribute(reader->xml, STR("name")),
+                                  attribute(reader->xml, STR("addr")));
     if (str_is(attribute(reader->xml, STR("inlined")), "true")) {
-        element->frame.flags = FRAME_INLINED;
+        element->parts.frame.flags = FRAME_INLINED;
     }
 }
 
@@ -213,7 +171,7 @@ static void read_attributes(struct cell_reader *reader, struct open_element *ele
         break;
     case TAG_SOURCE:
         if (number_parse_decimal(attribute(reader->xml, STR("line")), &line) && line <= MAX_LINE) {
-            element->frame.line = line & MAX_LINE;
+            element->parts.frame.line = line & MAX_LINE;
         }
         break;
     case TAG_OTHER:
@@ -238,13 +196,20 @@ static bool parse_id(struct str text, uint64_t *id, struct error *err)
 static bool open_element(struct cell_reader *reader, enum tag tag, struct error *err)
 {
     struct open_element *element = &reader->open[reader->open_count++];
-    *element = (struct open_element){
-        .tag = tag, .first_frame = reader->frames.count, .first_shown = reader->shown.length};
+    *element = (struct open_element){.tag = tag,
+                                     .first_frame = reader->backlog.open_frames.count,
+                                     .first_shown = reader->shown.length};
     reader->text.length = 0;
     read_attributes(reader, element);
     struct str id = attribute(reader->xml, STR("id"));
     element->has_id = id.length > 0;
-    return !element->has_id || parse_id(id, &element->id, err);
+    if (element->has_id) {
+        if (!parse_id(id, &element->id, err)) {
+            return false;
+        }
+        backlog_announce(&reader->backlog, element->id);
+    }
+    return true;
 }
 
 // End tags
@@ -264,8 +229,8 @@ static void name_leaf(struct profile *profile, frame_id *leaf, struct str shown)
 /// A raw sample lists its program counter apart, and only sometimes again among the callers.
 static void prepend_program_counter(struct cell_reader *reader, const struct open_element *stack)
 {
-    struct frame_list *frames = &reader->frames;
-    frame_id leaf = frame_at(reader->profile, stack->number);
+    struct frame_list *frames = &reader->backlog.open_frames;
+    frame_id leaf = frame_at(reader, stack->number);
     size_t count = frames->count - stack->first_frame;
     if (count == 0 || frames->items[stack->first_frame].index != leaf.index) {
         ARRAY_PUSH(frames, leaf);
@@ -278,27 +243,20 @@ static void prepend_program_counter(struct cell_reader *reader, const struct ope
 static struct cell finish_stack(struct cell_reader *reader, const struct open_element *stack,
                                 struct str shown)
 {
-    struct frame_list *frames = &reader->frames;
+    struct backlog *backlog = &reader->backlog;
+    if (stack->has_number || stack->has_addresses) {
+        backlog_resolve_open_frames(backlog, stack->first_frame);
+    }
     if (stack->has_number) {
         prepend_program_counter(reader, stack);
     }
-    size_t count = frames->count - stack->first_frame;
-    frames->count = stack->first_frame;
-    if (count == 0) {
-        return (struct cell){CELL_STACK, stack->result.value};
+    if (backlog->open_frames.count == stack->first_frame) {
+        return stack->result.kind == CELL_EMPTY ? (struct cell){CELL_STACK, 0} : stack->result;
     }
-    frame_id *first = &frames->items[stack->first_frame];
     if (stack->has_addresses) {
-        name_leaf(reader->profile, first, shown);
+        name_leaf(reader->profile, &backlog->open_frames.items[stack->first_frame], shown);
     }
-    return (struct cell){CELL_STACK, stack_intern(&reader->profile->stacks, first, count).index};
-}
-
-static struct cell finish_frame(struct profile *profile, struct open_element *element)
-{
-    string_id module = profile->images.items[element->frame.image.index].name;
-    element->frame.function = profile_intern_function(profile, element->name, module);
-    return (struct cell){CELL_FRAME, profile_intern_frame(profile, element->frame).index};
+    return backlog_add_stack(backlog, stack->first_frame);
 }
 
 static bool finish_addresses(struct cell_reader *reader, struct cell *cell, struct error *err)
@@ -312,7 +270,7 @@ static bool finish_addresses(struct cell_reader *reader, struct cell *cell, stru
                              STR_ARGS(word));
         }
         if (address != 0) {
-            frame_id frame = frame_at(reader->profile, address);
+            frame_id frame = frame_at(reader, address);
             ARRAY_PUSH(&reader->addresses, frame);
         }
     }
@@ -323,14 +281,10 @@ static bool finish_addresses(struct cell_reader *reader, struct cell *cell, stru
 static struct cell finish_value(struct cell_reader *reader, const struct open_element *element,
                                 struct str shown)
 {
-    static const uint32_t weight_kinds[] = {[TAG_WEIGHT] = CELL_NANOSECONDS,
-                                            [TAG_CYCLE_WEIGHT] = CELL_CYCLES,
-                                            [TAG_PMC_EVENT] = CELL_EVENTS};
     struct str text = element->has_children ? shown : str_trim(buffer_str(&reader->text));
-    bool is_weight = element->tag >= TAG_WEIGHT && element->tag <= TAG_PMC_EVENT;
     uint64_t number = 0;
     if (element->tag != TAG_PATH && number_parse_decimal(text, &number)) {
-        return (struct cell){is_weight ? weight_kinds[element->tag] : CELL_NUMBER, number};
+        return cell_for_number(element->tag, number);
     }
     return (struct cell){CELL_TEXT, profile_intern(reader->profile, text).index};
 }
@@ -364,11 +318,11 @@ static bool close_element(struct cell_reader *reader, struct cell *cell, struct 
         *cell = element->result;
         break;
     case TAG_FRAME:
-        *cell = finish_frame(reader->profile, element);
+        *cell = frames_finish(reader->profile, element->parts);
         break;
     case TAG_SOURCE:
-        *cell = (struct cell){CELL_SOURCE, (uint64_t)element->frame.file.index << LINE_BITS |
-                                               element->frame.line};
+        *cell = (struct cell){CELL_SOURCE, (uint64_t)element->parts.frame.file.index << LINE_BITS |
+                                               element->parts.frame.line};
         break;
     case TAG_BACKTRACE:
     case TAG_WRAPPED_BACKTRACE:
@@ -391,7 +345,7 @@ static bool close_element(struct cell_reader *reader, struct cell *cell, struct 
         break;
     }
     if (element->has_id) {
-        id_table_define(&reader->ids, element->id, *cell);
+        backlog_define(&reader->backlog, element->id, *cell);
     }
     return true;
 }
@@ -412,7 +366,7 @@ static bool take_token(struct cell_reader *reader, bool *done, enum tag *tag, st
         *tag = reader->open[reader->open_count - 1].tag;
         return close_element(reader, cell, err);
     }
-    *tag = tag_of(xml->name);
+    *tag = cell_tag_of(xml->name);
     struct str ref = attribute(xml, STR("ref"));
     *done = ref.length > 0 || xml->is_empty;
     if (ref.length == 0) {
@@ -422,8 +376,15 @@ static bool take_token(struct cell_reader *reader, bool *done, enum tag *tag, st
     if (!parse_id(ref, &id, err)) {
         return false;
     }
-    *cell = cell_reader_resolve(reader, id);
+    *cell = backlog_resolve(&reader->backlog, id);
     return xml->is_empty || xml_skip_element(xml, err);
+}
+
+static bool next_token(struct xml_reader *xml, enum tag parent, struct error *err)
+{
+    return xml->token == XML_CUT_OFF ||
+           (parent == TAG_BACKTRACE && xml_take_end(xml, STR("</backtrace>"))) ||
+           xml_next(xml, err);
 }
 
 bool cell_reader_read(struct cell_reader *reader, struct cell *cell, struct error *err)
@@ -442,11 +403,10 @@ bool cell_reader_read(struct cell_reader *reader, struct cell *cell, struct erro
             add_child(reader, parent, tag, *cell);
         }
         if (is_stack(parent->tag) && reader->xml->token != XML_CUT_OFF) {
-            read_frame_refs(reader);
+            frames_read_usual(&reader->backlog, reader->xml);
             reader->text.length = 0;
         }
-        if (!check_depth(reader, err) ||
-            (reader->xml->token != XML_CUT_OFF && !xml_next(reader->xml, err))) {
+        if (!check_depth(reader, err) || !next_token(reader->xml, parent->tag, err)) {
             return false;
         }
     }

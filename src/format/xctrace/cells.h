@@ -1,8 +1,7 @@
 // One cell of a row, with all that it holds: values, references, threads, frames and stacks.
 #pragma once
 
-#include "codec/xml.h"
-#include "format/xctrace/ids.h"
+#include "format/xctrace/frames.h"
 
 enum tag {
     TAG_OTHER,
@@ -36,9 +35,8 @@ struct open_element {
     uint64_t id;
     uint64_t number;    // A thread's tid, a process's pid, or a raw stack's program counter.
     struct cell result; // What it will yield, where the start tag or a child has settled that.
-    struct frame frame;
-    string_id name;
-    size_t first_frame; // Its part of the reader's `frames`...
+    struct frame_parts parts;
+    size_t first_frame; // Its part of the backlog's `open_frames`...
     size_t first_shown; // ...and of `shown`.
 };
 
@@ -46,25 +44,41 @@ struct open_element {
 struct cell_reader {
     struct xml_reader *xml;
     struct profile *profile;
-    struct id_table ids;
-    uint64_t unresolved_count;
+    struct backlog backlog;
     uint64_t frames_copied;
 
     size_t open_count;
     struct open_element open[XML_MAX_DEPTH + 1];
-    struct frame_list frames;    // Of the open stacks, leaf first.
-    struct frame_list addresses; // The frames of each address list, with a 0 after it.
-    struct buffer shown;         // The `fmt` of the open elements.
+    struct frame_list addresses;     // The frames of each address list, with a 0 after it.
+    struct key_table bare_addresses; // Those that came without a name...
+    struct frame_list bare_frames;   // ...and the frame of each.
+    struct buffer shown;             // The `fmt` of the open elements.
     struct buffer text;
 };
 
-/// Reads the element that has just started, to its end or to XML_CUT_OFF.
+/// Reads the element that has just started, to its end or to XML_CUT_OFF. A stack is left waiting
+/// in the backlog.
 MUST_USE bool cell_reader_read(struct cell_reader *reader, struct cell *cell, struct error *err);
 void cell_reader_deinit(struct cell_reader *reader);
 
-static inline struct cell cell_reader_resolve(struct cell_reader *reader, uint64_t id)
+enum tag cell_tag_of(struct str name);
+
+/// True if an element that holds only digits yields cell_for_number.
+static inline bool cell_tag_can_be_number(enum tag tag)
 {
-    struct cell cell = id_table_find(&reader->ids, id);
-    reader->unresolved_count += cell.kind == CELL_UNRESOLVED;
-    return cell;
+    return tag == TAG_OTHER || (tag >= TAG_WEIGHT && tag <= TAG_PMC_EVENT);
+}
+
+static inline struct cell cell_for_number(enum tag tag, uint64_t number)
+{
+    switch (tag) {
+    case TAG_WEIGHT:
+        return (struct cell){CELL_NANOSECONDS, number};
+    case TAG_CYCLE_WEIGHT:
+        return (struct cell){CELL_CYCLES, number};
+    case TAG_PMC_EVENT:
+        return (struct cell){CELL_EVENTS, number};
+    default:
+        return (struct cell){CELL_NUMBER, number};
+    }
 }

@@ -1,0 +1,1 @@
+<trace-query-result><node><schema name="potential-hangs"><col><mnemonic>start</mnemonic></col><col><mnemonic>duration</mnemonic></col><col><mnemonic>hang-type</mnemonic></col></schema><row><start-time id="1" fmt="a">5</start-time><duration id="2" fmt="b">7</duration><hang-type id="3">Hang</hang-type></row></node><node><row leaked-object="a" size="16"/></node></trace-query-result>

@@ -1,0 +1,2 @@
+log <1
+<a><b c="d">text</b><b c="

@@ -1,0 +1,1 @@
+<!DOCTYPE a [<!ENTITY e "text">]><a>&e;</a>

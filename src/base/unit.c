@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/attributes.h"
+#include "base/number.h"
 
 const char *unit_name(enum unit unit)
 {
@@ -11,7 +11,8 @@ const char *unit_name(enum unit unit)
     return names[unit];
 }
 
-/// Writes three digits of `value`, in the first of `suffixes` (each 1,000 times the last) that fits.
+/// Writes three digits of `value`, in the first of `suffixes` (each 1,000 times the last) that
+/// fits.
 static struct quantity_text scale(int64_t value, const char *const *suffixes, size_t count,
                                   const char *tail)
 {
@@ -70,4 +71,26 @@ struct quantity_text unit_format_time(int64_t ns)
     text.chars[length] = 's';
     text.chars[length + 1] = '\0';
     return text;
+}
+
+bool unit_parse_duration(struct str text, int64_t *ns)
+{
+    static const struct {
+        const char *suffix;
+        int64_t ns;
+    } units[] = {{"ns", 1},
+                 {"us", NS_PER_US},
+                 {"\xC2\xB5s", NS_PER_US},
+                 {"\xCE\xBCs", NS_PER_US},
+                 {"ms", NS_PER_MS},
+                 {"s", NS_PER_S},
+                 {"min", 60 * NS_PER_S},
+                 {"m", 60 * NS_PER_S},
+                 {"h", 3600 * NS_PER_S},
+                 {"", NS_PER_S}};
+    size_t i = 0;
+    while (!str_take_suffix(&text, units[i].suffix)) {
+        i++;
+    }
+    return number_parse_scaled(str_trim(text), units[i].ns, ns);
 }

@@ -1,7 +1,8 @@
 // What a weight measures, and how quantities are written for people.
 #pragma once
 
-#include <stdint.h>
+#include "base/attributes.h"
+#include "base/str.h"
 
 enum unit { UNIT_NS, UNIT_CYCLES, UNIT_EVENTS, UNIT_BYTES, UNIT_COUNT };
 
@@ -23,3 +24,5 @@ struct quantity_text unit_format_duration(int64_t ns);
 struct quantity_text unit_format_seconds(int64_t ns);
 /// Seconds with every digit that is needed to read the same value back: "1.25s".
 struct quantity_text unit_format_time(int64_t ns);
+/// Reads "1.2s", "300 ms" and the like, from ns to h. A bare number is taken for seconds.
+MUST_USE bool unit_parse_duration(struct str text, int64_t *ns);

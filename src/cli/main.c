@@ -1,1 +1,123 @@
-int main(void) { return 2; }
+// The command line: argv in; bytes and an exit status out.
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/utf8.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/progress_bar.h"
+#include "command/options.h"
+#include "os/file.h"
+#include "os/terminal.h"
+#include "render/writers.h"
+
+struct console {
+    struct progress_bar bar;
+    struct file_writer writer;
+    struct sink out;
+    struct request request;
+    int status;
+};
+
+static void console_deinit(struct console *console)
+{
+    file_writer_deinit(&console->writer);
+    sink_deinit(&console->out);
+    request_deinit(&console->request);
+}
+
+static void complain(struct console *console, struct str message)
+{
+    CLEANUP(buffer_deinit) struct buffer line = {0};
+    utf8_append_printable(&line, message);
+    progress_bar_clear(&console->bar);
+    fprintf(stderr, "tracegist: %s\n", buffer_text(&line));
+}
+
+static void warn(void *console, const struct warning *warning)
+{
+    CLEANUP(buffer_deinit) struct buffer sentence = {0};
+    warning_append_sentence(&sentence, warning);
+    complain(console, buffer_str(&sentence));
+}
+
+static void write_output(void *context, struct str bytes)
+{
+    struct console *console = context;
+    progress_bar_clear(&console->bar);
+    file_writer_write(&console->writer, bytes);
+}
+
+static bool run_request(struct console *console, struct error *err)
+{
+    struct request *request = &console->request;
+    const char *path = request_text(request, &output_option);
+    for (size_t i = 0; path != NULL && i < request->operands.count; i++) {
+        if (file_is_same(path, request->operands.items[i])) {
+            return error_set(err, ERROR_USAGE, "-o %s would replace an input; choose another name",
+                             path);
+        }
+    }
+    if (!file_writer_init(&console->writer, path, err)) {
+        return false;
+    }
+    struct host host = {.out = &console->out,
+                        .is_terminal = isatty(console->writer.descriptor) != 0,
+                        .colour = terminal_has_colour(console->writer.descriptor),
+                        .progress = progress_bar_init(&console->bar),
+                        .warn = warn,
+                        .context = console};
+    bool done = request_run(request, &host, err);
+    console->status = host.status;
+    return done;
+}
+
+static bool run(struct console *console, struct text_list words, struct error *err)
+{
+    struct buffer *out = &console->out.pending;
+    bool wants_help = arguments_is_help(words.items[0]) || strcmp(words.items[0], "help") == 0;
+    if (wants_help && words.count == 1) {
+        help_write_overview(out);
+        return file_writer_init(&console->writer, NULL, err);
+    }
+    if (strcmp(words.items[0], "--version") == 0) {
+        buffer_append_text(out, "tracegist " TRACEGIST_VERSION "\n");
+        return file_writer_init(&console->writer, NULL, err);
+    }
+    const char *name = words.items[wants_help];
+    console->request.command = command_find(name, err);
+    if (console->request.command == NULL) {
+        return file_kind_of(name) != FILE_MISSING &&
+               error_set(err, ERROR_USAGE, "a command must come first, as in: tracegist summary %s",
+                         name);
+    }
+    struct text_list rest = {words.items + 1, words.count - 1};
+    if (!wants_help && !arguments_read(&console->request, rest, &wants_help, err)) {
+        return false;
+    }
+    if (wants_help) {
+        help_write_command(console->request.command, out);
+        return file_writer_init(&console->writer, NULL, err);
+    }
+    return run_request(console, err);
+}
+
+int main(int argc, char **argv)
+{
+    CLEANUP(console_deinit) struct console console = {0};
+    console.out = (struct sink){.write = write_output, .context = &console};
+    if (argc < 2) {
+        help_write_overview(&console.out.pending);
+        fputs(buffer_text(&console.out.pending), stderr);
+        return ERROR_USAGE;
+    }
+    struct error err = {0};
+    if (run(&console, (struct text_list){(const char *const *)argv + 1, (size_t)argc - 1}, &err)) {
+        sink_flush(&console.out);
+        if (file_writer_commit(&console.writer, &err)) {
+            return console.status;
+        }
+    }
+    complain(&console, str_from(err.message));
+    return (int)err.kind;
+}

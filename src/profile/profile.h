@@ -65,6 +65,7 @@ struct process {
     uint32_t origin;
     int64_t pid;
     string_id name;
+    bool is_child_of_target;
 };
 
 struct thread {
@@ -93,7 +94,7 @@ enum table_rank { RANK_TIME, RANK_CYCLES, RANK_COUNTERS, RANK_RAW_SAMPLES, RANK_
 /// A table of the input. One without stacks keeps only its name and its number of rows.
 struct table {
     string_id name;
-    uint32_t run; // Index into `runs`.
+    uint32_t run;      // Index into `runs`.
     int64_t row_count; // UNKNOWN if the table was only listed, not read.
     bool has_stacks;
 

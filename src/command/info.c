@@ -1,0 +1,22 @@
+#include "report/info.h"
+#include "command/load.h"
+#include "command/options.h"
+
+static bool run(struct request *request, struct host *host, struct error *err)
+{
+    struct report_options options = options_report(request, host);
+    CLEANUP(input_deinit) struct input input = {0};
+    return input_load(&input, request, request_operands(request), host, err) &&
+           info_write(input.profile, &options, host->out, err);
+}
+
+const struct command info_command = {
+    .name = "info",
+    .operands = "FILE...",
+    .least_operands = 1,
+    .purpose = "What is in this file?",
+    .details = "Lists runs, tables and images, and says which images have symbols.",
+    .examples = (const char *const[]){"tracegist info samples.xml toc.xml", NULL},
+    .groups = (const struct option_group *const[]){&load_options, &output_options, NULL},
+    .run = run,
+};

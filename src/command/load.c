@@ -1,0 +1,57 @@
+#include "command/load.h"
+
+#include "format/importer.h"
+#include "os/file.h"
+#include "profile/link.h"
+
+const struct option_group load_options = {"Reading", (const struct option *const[]){NULL}};
+
+/// Overlapping globs can name a file twice by mistake.
+static bool is_repeat(struct text_list files, size_t index)
+{
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(files.items[i], files.items[index]) == 0 ||
+            file_is_same(files.items[i], files.items[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool input_load(struct input *input, struct request *request, struct text_list files,
+                struct host *host, struct error *err)
+{
+    (void)request;
+    struct profile *profile = &input->owned;
+    profile_init(profile);
+    input->profile = profile;
+    struct import_options options = {.progress = host->progress};
+    for (size_t i = 0; i < files.count; i++) {
+        if (is_repeat(files, i)) {
+            warning_add(&profile->warnings, SEVERITY_NOTE, "repeated_file",
+                        "%s is named more than once, and counts each time", files.items[i]);
+        }
+        if (!import_file(files.items[i], &options, profile, err)) {
+            return false;
+        }
+    }
+    if (!profile_link(profile, err)) {
+        return false;
+    }
+    profile_seal(profile);
+    return true;
+}
+
+bool input_view(struct input *input, struct request *request, struct query query, struct host *host,
+                struct error *err)
+{
+    input->query = query;
+    return input_load(input, request, request_operands(request), host, err) &&
+           view_init(&input->view, input->profile, &input->query, err);
+}
+
+void input_deinit(struct input *input)
+{
+    view_deinit(&input->view);
+    profile_deinit(&input->owned);
+}

@@ -1,0 +1,24 @@
+// From the files of a request to a finished profile.
+#pragma once
+
+#include "command/command.h"
+#include "query/view.h"
+
+/// How files are read.
+extern const struct option_group load_options;
+
+/// What a command reads. A zeroed value can be released.
+struct input {
+    const struct profile *profile;
+    struct query query;
+    struct view view; // Only after input_view.
+    struct profile owned;
+};
+
+/// Reads `files` as one profile.
+MUST_USE bool input_load(struct input *input, struct request *request, struct text_list files,
+                         struct host *host, struct error *err);
+/// Reads the request's operands, and selects and labels their samples.
+MUST_USE bool input_view(struct input *input, struct request *request, struct query query,
+                         struct host *host, struct error *err);
+void input_deinit(struct input *input);

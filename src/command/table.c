@@ -1,0 +1,53 @@
+#include "command/command.h"
+#include "query/names.h"
+
+extern const struct command export_command;
+extern const struct command info_command;
+extern const struct command summary_command;
+
+const struct command *const commands[] = {
+    &summary_command,
+    &info_command,
+    &export_command,
+    NULL,
+};
+
+const struct command *command_find(const char *name, struct error *err)
+{
+    CLEANUP(array_deinit) struct name_list names = {0};
+    for (const struct command *const *command = commands; *command != NULL; command++) {
+        if (strcmp((*command)->name, name) == 0) {
+            return *command;
+        }
+        ARRAY_PUSH(&names, str_from((*command)->name));
+    }
+    CLEANUP(buffer_deinit) struct buffer nearest = {0};
+    names_append_nearest(str_from(name), &names, 1, &nearest);
+    error_format(err, ERROR_USAGE,
+                 "there is no command %s; the nearest is %s, and `tracegist --help` lists them all",
+                 name, buffer_text(&nearest));
+    return NULL;
+}
+
+const struct option *command_find_option(const struct command *command, struct str name,
+                                         struct error *err)
+{
+    CLEANUP(array_deinit) struct name_list names = {0};
+    for (const struct option_group *const *group = command->groups; *group != NULL; group++) {
+        for (const struct option *const *option = (*group)->options; *option != NULL; option++) {
+            if (str_is(name, (*option)->name) ||
+                ((*option)->short_name != NULL && str_is(name, (*option)->short_name))) {
+                return *option;
+            }
+            ARRAY_PUSH(&names, str_from((*option)->name));
+        }
+    }
+    ARRAY_PUSH(&names, STR("--help"));
+    CLEANUP(buffer_deinit) struct buffer nearest = {0};
+    names_append_nearest(name, &names, 1, &nearest);
+    error_format(
+        err, ERROR_USAGE,
+        "%s has no option %.*s; the nearest is %s, and `tracegist %s --help` lists them all",
+        command->name, STR_ARGS(name), buffer_text(&nearest), command->name);
+    return NULL;
+}

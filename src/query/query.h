@@ -1,0 +1,31 @@
+// What a report is asked about: which samples, and how their stacks are rewritten.
+#pragma once
+
+#include "profile/profile.h"
+
+enum metric { METRIC_CPU, METRIC_WAIT, METRIC_WALL };
+
+/// A zeroed query asks for the defaults. Its strings are borrowed.
+struct query {
+    uint32_t run;      // 0 is the last run with samples.
+    const char *table; // NULL is the best one.
+    enum metric metric;
+    struct text_list processes;
+    struct text_list threads;
+    bool has_start;
+    bool has_end;
+    int64_t start_ns;
+    int64_t end_ns;
+    const char *during;
+    struct text_list focus;
+    struct text_list ignore;
+
+    bool show_system;
+    bool by_thread;
+    bool flatten_recursion;
+    bool no_inlines;
+    bool keep_addresses; // Functions without a name stay apart, as in exports.
+    struct text_list own_modules;
+    struct text_list system_modules;
+    struct text_list charge_to_callers;
+};

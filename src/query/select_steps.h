@@ -1,0 +1,11 @@
+// The steps of selection_init, in their order. Each narrows what the one before left.
+#pragma once
+
+#include "query/selection.h"
+
+/// Fills `parts` and the unit.
+MUST_USE bool select_tables(struct selection *selection, struct error *err);
+/// Fills `keeps_process` and `keeps_thread`.
+MUST_USE bool select_threads(struct selection *selection, struct error *err);
+/// Fills the spans of each part.
+MUST_USE bool select_windows(struct selection *selection, struct error *err);

@@ -1,0 +1,162 @@
+// Choosing processes and threads.
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "query/names.h"
+#include "query/select_steps.h"
+
+/// Which threads and processes have samples in the chosen tables.
+struct presence {
+    bool *threads;
+    bool *processes;
+};
+
+static void presence_deinit(struct presence *presence)
+{
+    memory_free(presence->threads);
+    memory_free(presence->processes);
+}
+
+static void find_presence(const struct selection *selection, struct presence *presence)
+{
+    const struct profile *profile = selection->profile;
+    presence->threads = memory_allocate(profile->threads.count, sizeof(bool));
+    presence->processes = memory_allocate(profile->processes.count, sizeof(bool));
+    for (size_t i = 0; i < selection->parts.count; i++) {
+        const struct table *table = selection->parts.items[i].table;
+        for (size_t j = 0; j < table->samples.count; j++) {
+            presence->threads[table->samples.items[j].thread] = true;
+        }
+    }
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        presence->processes[profile->threads.items[i].process.index] |= presence->threads[i];
+    }
+}
+
+/// Keeps the part's target, or all of its processes if it names none or the target never ran.
+static void keep_target(struct selection *selection, const struct presence *presence,
+                        const struct part *part)
+{
+    const struct profile *profile = selection->profile;
+    int64_t target = part->run->conditions.target_pid;
+    bool has_target = false;
+    for (size_t i = 1; i < profile->processes.count && target != UNKNOWN; i++) {
+        const struct process *process = &profile->processes.items[i];
+        has_target |= presence->processes[i] && process->origin == part->run->origin &&
+                      process->pid == target;
+    }
+    if (target != UNKNOWN && !has_target && !warning_list_has(&profile->warnings, "toc_mismatch")) {
+        warning_add(&selection->warnings, SEVERITY_WARNING, "target_without_samples",
+                    "the target, %s (pid %" PRId64 "), has no samples, so all processes are shown",
+                    profile_text(profile, part->run->conditions.target_name), target);
+    }
+    selection->keeps_process[0] = true;
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        selection->keeps_process[i] |= process->origin == part->run->origin &&
+                                       (!has_target || process->pid == target ||
+                                        process->pid == UNKNOWN || process->is_child_of_target);
+    }
+}
+
+static bool keep_process(struct selection *selection, const struct presence *presence,
+                         const char *pattern, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    CLEANUP(array_deinit) struct name_list names = {0};
+    uint64_t pid = 0;
+    bool is_number = number_parse_decimal(str_from(pattern), &pid);
+    bool found = false;
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        ARRAY_PUSH(&names, presence->processes[i] ? profile_str(profile, process->name) : STR(""));
+        if (strcmp(pattern, "all") == 0 ||
+            (is_number && i > 0 && presence->processes[i] && process->pid == (int64_t)pid)) {
+            selection->keeps_process[i] = found = true;
+        }
+    }
+    return found || names_match(str_from(pattern), &names, selection->keeps_process) > 0 ||
+           names_fail("--process", pattern, "process", &names, err);
+}
+
+/// A tid is printed in hexadecimal in text, and in decimal in JSON.
+static bool is_thread(const struct thread *thread, const char *pattern)
+{
+    uint64_t tid = 0;
+    return (thread->is_main && strcmp(pattern, "main") == 0) ||
+           (thread->has_tid && number_parse(str_from(pattern), &tid) && tid == thread->tid);
+}
+
+static bool keep_thread(struct selection *selection, const struct presence *presence,
+                        const char *pattern, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    CLEANUP(buffer_deinit) struct buffer title = {0};
+    CLEANUP(array_deinit) struct name_list names = {0};
+    CLEANUP(array_deinit) struct name_list titles = {0};
+    bool found = false;
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        bool is_there = presence->threads[i] && selection->keeps_process[thread->process.index];
+        title.length = 0;
+        if (is_there) {
+            names_append_thread(profile, i, &title);
+        }
+        ARRAY_PUSH(&titles, str_from(arena_copy(&arena, buffer_str(&title))));
+        ARRAY_PUSH(&names, is_there ? profile_str(profile, thread->name) : STR(""));
+        if (is_there && is_thread(thread, pattern)) {
+            selection->keeps_thread[i] = found = true;
+        }
+    }
+    uint64_t tid = 0;
+    struct str text = str_from(pattern);
+    return found || names_match(text, &names, selection->keeps_thread) > 0 ||
+           (!number_parse(text, &tid) && names_match(text, &titles, selection->keeps_thread) > 0) ||
+           names_fail("--thread", pattern, "thread with samples", &titles, err);
+}
+
+static void note_other_processes(struct selection *selection, const struct presence *presence)
+{
+    size_t others = 0;
+    for (size_t i = 0; i < selection->profile->processes.count; i++) {
+        others += presence->processes[i] && !selection->keeps_process[i];
+    }
+    if (others > 0) {
+        warning_add(&selection->warnings, SEVERITY_NOTE, "other_processes",
+                    "%zu other process%s left out; --process all includes %s", others,
+                    others == 1 ? " is" : "es are", others == 1 ? "it" : "them");
+    }
+}
+
+bool select_threads(struct selection *selection, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    const struct query *query = selection->query;
+    CLEANUP(presence_deinit) struct presence presence = {0};
+    find_presence(selection, &presence);
+    selection->keeps_process = memory_allocate(profile->processes.count, sizeof(bool));
+    selection->keeps_thread = memory_allocate(profile->threads.count, sizeof(bool));
+    for (size_t i = 0; i < query->processes.count; i++) {
+        if (!keep_process(selection, &presence, query->processes.items[i], err)) {
+            return false;
+        }
+    }
+    if (query->processes.count == 0) {
+        for (size_t i = 0; i < selection->parts.count; i++) {
+            keep_target(selection, &presence, &selection->parts.items[i]);
+        }
+        note_other_processes(selection, &presence);
+    }
+    for (size_t i = 0; i < query->threads.count; i++) {
+        if (!keep_thread(selection, &presence, query->threads.items[i], err)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < profile->threads.count && query->threads.count == 0; i++) {
+        selection->keeps_thread[i] =
+            selection->keeps_process[profile->threads.items[i].process.index];
+    }
+    return true;
+}

@@ -1,0 +1,163 @@
+#include "query/selection.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "query/names.h"
+#include "query/select_steps.h"
+
+enum { MARK_FOCUS = 1, MARK_IGNORE = 2 };
+
+/// Frame 0 stands for the samples without a stack.
+static bool mark_frames(const struct profile *profile, const char *option,
+                        struct text_list patterns, uint8_t mark, uint8_t *frame_marks,
+                        struct error *err)
+{
+    CLEANUP(memory_release) bool *matched = memory_allocate(profile->functions.count, sizeof(bool));
+    for (size_t i = 0; i < patterns.count; i++) {
+        if (strcmp(patterns.items[i], NO_STACK_NAME) == 0) {
+            frame_marks[0] |= mark;
+        } else if (!names_match_functions(profile, option, patterns.items[i], matched, err)) {
+            return false;
+        }
+    }
+    for (size_t i = 1; i < profile->frames.count; i++) {
+        frame_marks[i] |= matched[profile->frames.items[i].function.index] ? mark : 0;
+    }
+    return true;
+}
+
+static bool select_stacks(struct selection *selection, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    const struct query *query = selection->query;
+    if (query->focus.count == 0 && query->ignore.count == 0) {
+        return true;
+    }
+    CLEANUP(memory_release) uint8_t *frame_marks = memory_allocate(profile->frames.count, 1);
+    if (!mark_frames(profile, "--focus", query->focus, MARK_FOCUS, frame_marks, err) ||
+        !mark_frames(profile, "--ignore", query->ignore, MARK_IGNORE, frame_marks, err)) {
+        return false;
+    }
+    CLEANUP(memory_release) uint8_t *marks = stack_gather_marks(&profile->stacks, frame_marks);
+    marks[0] = frame_marks[0];
+    selection->keeps_stack = memory_allocate(profile->stacks.pieces.count, sizeof(bool));
+    for (size_t i = 0; i < profile->stacks.pieces.count; i++) {
+        selection->keeps_stack[i] = marks[i] == (query->focus.count > 0 ? MARK_FOCUS : 0);
+    }
+    return true;
+}
+
+static void find_heaviest_process(struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    CLEANUP(memory_release) int64_t *weights = memory_allocate(profile->processes.count, 8);
+    CLEANUP(memory_release) bool *seen = memory_allocate(profile->processes.count, sizeof(bool));
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        uint32_t process = profile->threads.items[i].process.index;
+        weights[process] += selection->thread_weights[i];
+        seen[process] |= selection->thread_samples[i] > 0;
+    }
+    for (uint32_t i = 1; i < profile->processes.count; i++) {
+        if (seen[i] && (selection->process_count++ == 0 ||
+                        weights[i] > weights[selection->heaviest_process.index])) {
+            selection->heaviest_process.index = i;
+        }
+    }
+}
+
+/// Adds up the samples of the states that the metric wants, and returns how many others there are.
+static int64_t tally(struct selection *selection)
+{
+    enum metric metric = selection->query->metric;
+    const bool wanted[] = {[STATE_RUNNING] = metric != METRIC_WAIT,
+                           [STATE_RUNNABLE] = metric != METRIC_CPU,
+                           [STATE_BLOCKED] = metric != METRIC_CPU};
+    memset(selection->keeps_state, true, sizeof selection->keeps_state);
+    selection->thread_weights = memory_allocate(selection->profile->threads.count, 8);
+    selection->thread_samples = memory_allocate(selection->profile->threads.count, 8);
+    int64_t others = 0;
+    double squares = 0;
+    for (struct sample_cursor at = {0}; selection_next(selection, &at);) {
+        if (!wanted[at.sample->state]) {
+            others += at.count;
+            continue;
+        }
+        selection->weight += at.sample->weight;
+        selection->samples += at.count;
+        selection->thread_weights[at.sample->thread] += at.sample->weight;
+        selection->thread_samples[at.sample->thread] += at.count;
+        double weight = (double)at.sample->weight;
+        squares += weight * weight / (double)LARGER(at.count, 1);
+    }
+    memcpy(selection->keeps_state, wanted, sizeof wanted);
+    double total = (double)selection->weight;
+    selection->effective_samples = squares > 0 ? total * total / squares : 0;
+    selection->is_wall_time |= metric != METRIC_CPU;
+    find_heaviest_process(selection);
+    return others;
+}
+
+static bool explain_empty(const struct selection *selection, int64_t other_states,
+                          struct error *err)
+{
+    const struct query *query = selection->query;
+    if (other_states > 0 && query->metric == METRIC_CPU) {
+        return error_set(err, ERROR_INPUT,
+                         "all %" PRId64 " samples are of waiting threads, so there is no CPU time; "
+                         "--metric wait shows where they wait",
+                         other_states);
+    }
+    if (other_states > 0) {
+        return error_set(err, ERROR_INPUT,
+                         "waiting was not recorded here: all %" PRId64 " samples are of running "
+                         "threads. In Instruments, turn on Record Waiting Threads",
+                         other_states);
+    }
+    if (selection->has_window) {
+        return error_set(err, ERROR_USAGE,
+                         "no sample in that window passes the filters: the threads may have been "
+                         "waiting. Widen it; the run lasts from 0s to %s",
+                         unit_format_time(selection->parts.items[0].length_ns).chars);
+    }
+    return error_set(err, ERROR_USAGE,
+                     "no sample passes all of the filters; leave out one of --focus, --ignore, "
+                     "--thread and --process");
+}
+
+bool selection_init(struct selection *selection, const struct profile *profile,
+                    const struct query *query, struct error *err)
+{
+    *selection = (struct selection){.profile = profile, .query = query};
+    warning_add_all(&selection->warnings, &profile->warnings);
+    if (!select_tables(selection, err) || !select_threads(selection, err) ||
+        !select_windows(selection, err) || !select_stacks(selection, err)) {
+        return false;
+    }
+    int64_t other_states = tally(selection);
+    if (selection->samples == 0 && selection->weight == 0) {
+        return explain_empty(selection, other_states, err);
+    }
+    if (other_states > 0 && query->metric == METRIC_CPU) {
+        warning_add(&selection->warnings, SEVERITY_NOTE, "waiting_left_out",
+                    "%" PRId64 " samples of waiting threads are not CPU time and are left out; "
+                    "--metric wait shows them",
+                    other_states);
+    }
+    return true;
+}
+
+void selection_deinit(struct selection *selection)
+{
+    for (size_t i = 0; i < selection->parts.count; i++) {
+        array_deinit(&selection->parts.items[i].spans);
+    }
+    array_deinit(&selection->parts);
+    memory_free(selection->keeps_process);
+    memory_free(selection->keeps_thread);
+    memory_free(selection->keeps_stack);
+    memory_free(selection->thread_weights);
+    memory_free(selection->thread_samples);
+    warning_list_deinit(&selection->warnings);
+    *selection = (struct selection){0};
+}

@@ -1,0 +1,98 @@
+// The first step of every query: which samples count. Nothing in the profile is changed.
+#pragma once
+
+#include "query/query.h"
+
+/// From `start_ns` up to, but not including, `end_ns`.
+struct span {
+    int64_t start_ns;
+    int64_t end_ns;
+};
+
+struct span_list {
+    ARRAY_FIELDS(struct span);
+};
+
+/// A table that was chosen.
+struct part {
+    const struct table *table;
+    const struct run *run;
+    /// The run's length or, where no file gives it, the time up to its last sample.
+    int64_t length_ns;
+    struct span_list spans; // In order and apart. Without a window, one that holds all times.
+};
+
+struct selection {
+    const struct profile *profile;
+    const struct query *query;
+    ARRAY(struct part) parts; // At least one.
+    bool has_window;
+    bool *keeps_process; // By process id.
+    bool *keeps_thread;  // By thread id; false for all of a process that is not kept.
+    bool *keeps_stack;   // By stack id. NULL keeps all.
+    bool keeps_state[STATE_BLOCKED + 1];
+
+    enum unit unit;
+    bool has_times;
+    bool has_counts;
+    bool is_wall_time; // The weight includes waiting.
+    int64_t weight;
+    int64_t samples;
+    /// How many samples of equal weight would be as precise as these.
+    double effective_samples;
+    int64_t *thread_weights; // By thread id.
+    int64_t *thread_samples;
+    process_id heaviest_process;
+    size_t process_count; // Of those with selected samples.
+
+    struct warning_list warnings; // The profile's, and those of the query.
+};
+
+/// Borrows `profile` and `query`. Fails if they leave no sample, and says why.
+MUST_USE bool selection_init(struct selection *selection, const struct profile *profile,
+                             const struct query *query, struct error *err);
+void selection_deinit(struct selection *selection);
+
+/// The length of the part's windows, or of its run when there is no window.
+int64_t part_window_ns(const struct part *part);
+
+static inline bool part_holds_time(const struct part *part, int64_t time_ns)
+{
+    size_t low = 0;
+    for (size_t high = part->spans.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (part->spans.items[middle].end_ns <= time_ns) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low < part->spans.count && part->spans.items[low].start_ns <= time_ns;
+}
+
+/// A zeroed cursor stands before the first sample.
+struct sample_cursor {
+    size_t part;
+    size_t next;
+    const struct sample *sample;
+    int64_t count; // How many samples the entry stands for.
+};
+
+/// Moves to the next selected sample. Parts come in order, and so do the samples of each.
+static inline bool selection_next(const struct selection *selection, struct sample_cursor *cursor)
+{
+    for (; cursor->part < selection->parts.count; cursor->part++, cursor->next = 0) {
+        const struct part *part = &selection->parts.items[cursor->part];
+        while (cursor->next < part->table->samples.count) {
+            const struct sample *sample = &part->table->samples.items[cursor->next++];
+            if (selection->keeps_thread[sample->thread] && selection->keeps_state[sample->state] &&
+                (selection->keeps_stack == NULL || selection->keeps_stack[sample->stack.index]) &&
+                (!selection->has_window || part_holds_time(part, sample->time_ns))) {
+                cursor->sample = sample;
+                cursor->count = table_count_at(part->table, cursor->next - 1);
+                return true;
+            }
+        }
+    }
+    return false;
+}

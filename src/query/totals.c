@@ -1,0 +1,83 @@
+#include "query/totals.h"
+
+#include "base/memory.h"
+
+void totals_init(struct totals *totals, const struct view *view)
+{
+    size_t count = view->labels.count;
+    *totals = (struct totals){.self = memory_allocate(count, sizeof(struct tally)),
+                              .total = memory_allocate(count, sizeof(struct tally)),
+                              .open_calls = memory_allocate(count, sizeof(uint32_t))};
+}
+
+// A label's total is what went by between its outermost call joining the path and leaving it.
+static void close_to(struct totals *totals, size_t depth)
+{
+    struct tally so_far = totals->so_far;
+    for (size_t i = depth; i < totals->open.count; i++) {
+        uint32_t label = totals->open.items[i];
+        if (--totals->open_calls[label] == 0) {
+            tally_add(&totals->total[label], so_far);
+        }
+    }
+    totals->open.count = depth;
+}
+
+void totals_add(struct totals *totals, const struct path *path)
+{
+    close_to(totals, path->shared);
+    ARRAY_RESERVE(&totals->open, path->depth);
+    struct tally before = {-totals->so_far.weight, -totals->so_far.samples};
+    for (size_t i = path->shared; i < path->depth; i++) {
+        uint32_t label = totals->open.items[i] = path->labels[i];
+        if (totals->open_calls[label]++ == 0) {
+            tally_add(&totals->total[label], before);
+        }
+    }
+    totals->open.count = path->depth;
+    struct tally tally = {path->weight, path->samples};
+    tally_add(&totals->self[path->labels[path->depth - 1]], tally);
+    tally_add(&totals->so_far, tally);
+}
+
+void totals_finish(struct totals *totals)
+{
+    close_to(totals, 0);
+}
+
+static void visit(void *totals, const struct path *path)
+{
+    totals_add(totals, path);
+}
+
+void totals_gather(struct totals *totals, const struct view *view)
+{
+    totals_init(totals, view);
+    view_walk(view, visit, totals);
+    totals_finish(totals);
+}
+
+void totals_deinit(struct totals *totals)
+{
+    memory_free(totals->self);
+    memory_free(totals->total);
+    memory_free(totals->open_calls);
+    array_deinit(&totals->open);
+    *totals = (struct totals){0};
+}
+
+static int compare_ranked(const void *left, const void *right)
+{
+    const struct ranked *a = left;
+    const struct ranked *b = right;
+    if (a->tally.weight != b->tally.weight) {
+        return COMPARE(b->tally.weight, a->tally.weight);
+    }
+    int order = label_compare(a->label, b->label);
+    return order != 0 ? order : COMPARE(a->index, b->index);
+}
+
+void ranking_sort(struct ranking *ranking)
+{
+    ARRAY_SORT(ranking, compare_ranked);
+}

@@ -1,0 +1,45 @@
+// Self and total weight per label. A label counts once per sample in its total.
+#pragma once
+
+#include "query/walk.h"
+
+struct tally {
+    int64_t weight;
+    int64_t samples;
+};
+
+static inline void tally_add(struct tally *tally, struct tally more)
+{
+    tally->weight += more.weight;
+    tally->samples += more.samples;
+}
+
+struct totals {
+    struct tally *self;  // By label.
+    struct tally *total; // By label; whole after totals_finish.
+
+    struct tally so_far;
+    uint32_t *open_calls;
+    struct index_list open;
+};
+
+void totals_init(struct totals *totals, const struct view *view);
+/// Give it every path of one walk.
+void totals_add(struct totals *totals, const struct path *path);
+void totals_finish(struct totals *totals);
+/// All three steps, with a walk of its own.
+void totals_gather(struct totals *totals, const struct view *view);
+void totals_deinit(struct totals *totals);
+
+struct ranked {
+    uint32_t index;
+    const struct label *label;
+    struct tally tally;
+};
+
+struct ranking {
+    ARRAY_FIELDS(struct ranked);
+};
+
+/// Heaviest first, then by label.
+void ranking_sort(struct ranking *ranking);

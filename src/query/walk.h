@@ -1,0 +1,21 @@
+// Visiting each distinct selected stack once, rewritten as the view says. Stacks that start alike
+// come together, so the work follows the size of the call tree, not the sum of the stacks' depths.
+#pragma once
+
+#include "query/view.h"
+
+struct path {
+    const uint32_t *labels; // Root first. There is at least one.
+    size_t depth;
+    size_t shared; // So many labels at the start are as in the path before. More may be.
+    int64_t weight;
+    int64_t samples;
+    stack_id stack;
+    uint32_t thread; // Under --by-thread. Else 0.
+    frame_id leaf;   // The frame behind the last label, or 0.
+    frame_id callee; // The hidden frame that `leaf` called, or 0.
+};
+
+/// Two stacks can be rewritten to the same path; each is visited.
+void view_walk(const struct view *view, void (*visit)(void *context, const struct path *path),
+               void *context);

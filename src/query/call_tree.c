@@ -34,7 +34,7 @@ static void add_path(void *context, const struct path *path)
             builder->same_as == NULL ? path->labels[i] : builder->same_as[path->labels[i]];
         node = builder->open.items[i] = intern_node(builder, node, label);
     }
-    tally_add(&builder->tree->nodes.items[node].self, (struct tally){path->weight, path->samples});
+    tally_add(&builder->tree->nodes.items[node].self, path->tally);
 }
 
 static void list_children(struct call_tree *tree)

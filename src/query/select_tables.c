@@ -57,6 +57,16 @@ static bool explain_toc(const struct profile *profile, struct error *err)
                      profile_text(profile, table->name));
 }
 
+static bool explain_no_stacks(const struct profile *profile, const struct table *table,
+                              struct error *err)
+{
+    return error_set(err, ERROR_INPUT,
+                     "%s: the table %s has no stacks, so there are no samples to report; "
+                     "`tracegist info` shows what it holds. For samples: " EXPORT_COMMAND,
+                     profile_file_of(profile, table->run), profile_text(profile, table->name), 1,
+                     "time-profile");
+}
+
 static bool explain_no_samples(const struct profile *profile, struct error *err)
 {
     const struct table *read = NULL;
@@ -75,16 +85,15 @@ static bool explain_no_samples(const struct profile *profile, struct error *err)
                          file);
     }
     if (read != NULL && read->has_stacks) {
-        return error_set(err, ERROR_INPUT,
-                         "%s: the table %s was recorded but is empty: it has no samples. The "
-                         "program was idle or ended at once; record for longer, while it works",
-                         file, profile_text(profile, read->name));
+        return error_set(
+            err, ERROR_INPUT, "%s: the table %s was recorded but is empty: it has no samples. %s",
+            file, profile_text(profile, read->name),
+            read->rank == RANK_OTHER
+                ? "For CPU time, export the table time-profile"
+                : "The program was idle or ended at once; record for longer, while it works");
     }
     if (read != NULL) {
-        return error_set(err, ERROR_INPUT,
-                         "%s: the table %s has no stacks, so there are no samples to report; "
-                         "`tracegist info` shows what it holds. For samples: " EXPORT_COMMAND,
-                         file, profile_text(profile, read->name), 1, "time-profile");
+        return explain_no_stacks(profile, read, err);
     }
     bool only_tocs = profile->runs.count > 0;
     for (size_t i = 0; i < profile->origins.count; i++) {
@@ -183,6 +192,9 @@ static bool add_part(struct selection *selection, const struct table *table, str
     for (size_t i = 0; i < table->samples.count; i++) {
         has_frames |= table->samples.items[i].stack.index != 0;
         part.length_ns = LARGER(part.length_ns, table->samples.items[i].time_ns);
+    }
+    if (!has_frames && table->rank == RANK_OTHER) {
+        return explain_no_stacks(profile, table, err);
     }
     if (!has_frames) {
         return error_set(err, ERROR_INPUT,

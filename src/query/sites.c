@@ -1,8 +1,18 @@
 #include "query/sites.h"
 
-void sites_add(struct sites *sites, const struct view *view, const struct path *path)
+#include "base/memory.h"
+
+void sites_init(struct sites *sites, const struct view *view)
 {
-    if (path->leaf.index == 0) {
+    size_t count = view->selection.profile->frames.count;
+    *sites = (struct sites){.of_frames = memory_allocate_written(count, sizeof(struct tally))};
+}
+
+void sites_add(struct sites *sites, const struct view *view, const struct path *path,
+               bool keeps_callee)
+{
+    if (!keeps_callee || path->callee.index == 0 || path->leaf.index == 0) {
+        tally_add(&sites->of_frames[path->leaf.index], path->tally);
         return;
     }
     function_id callee = view->selection.profile->frames.items[path->callee.index].function;
@@ -10,11 +20,12 @@ void sites_add(struct sites *sites, const struct view *view, const struct path *
     if (site == sites->tallies.count) {
         ARRAY_PUSH(&sites->tallies, (struct tally){0});
     }
-    tally_add(&sites->tallies.items[site], (struct tally){path->weight, path->samples});
+    tally_add(&sites->tallies.items[site], path->tally);
 }
 
 void sites_deinit(struct sites *sites)
 {
+    memory_free(sites->of_frames);
     key_table_deinit(&sites->keys);
     array_deinit(&sites->tallies);
 }
@@ -58,10 +69,14 @@ void sites_list(const struct sites *sites, const struct view *view, const bool *
 {
     const struct profile *profile = view->selection.profile;
     CLEANUP(array_deinit) ARRAY(struct named_site) all = {0};
-    for (size_t i = 0; i < sites->tallies.count; i++) {
-        uint64_t key = sites->keys.keys.items[i];
-        struct site site = {view->frame_labels[key >> 32], .tally = sites->tallies.items[i]};
-        if (wanted != NULL && !wanted[site.label]) {
+    size_t pairs = sites->tallies.count;
+    for (size_t i = 0; i + 1 < pairs + profile->frames.count; i++) {
+        uint64_t key =
+            i < pairs ? sites->keys.keys.items[i] : key_pair((uint32_t)(i + 1 - pairs), 0);
+        struct site site = {view->frame_labels[key >> 32],
+                            .tally =
+                                i < pairs ? sites->tallies.items[i] : sites->of_frames[key >> 32]};
+        if (tally_is_empty(site.tally) || (wanted != NULL && !wanted[site.label])) {
             continue;
         }
         if ((detail & SITE_BY_LINE) != 0) {

@@ -15,13 +15,16 @@ struct site_list {
     ARRAY_FIELDS(struct site);
 };
 
-/// A zeroed value is ready to use.
 struct sites {
+    struct tally *of_frames;     // By leaf frame, for what has no callee.
     struct key_table keys;       // Pairs of leaf frame and callee...
     ARRAY(struct tally) tallies; // ...and the weight of each.
 };
 
-void sites_add(struct sites *sites, const struct view *view, const struct path *path);
+void sites_init(struct sites *sites, const struct view *view);
+/// Without `keeps_callee`, the weight counts for the line itself, which is much faster.
+void sites_add(struct sites *sites, const struct view *view, const struct path *path,
+               bool keeps_callee);
 void sites_deinit(struct sites *sites);
 
 enum site_detail { SITE_BY_LINE = 1, SITE_BY_CALLEE = 2 };

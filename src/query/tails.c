@@ -39,7 +39,7 @@ static struct tail take_tail(struct tails *tails, const struct path *path)
 void tails_add(struct tails *tails, const struct path *path)
 {
     struct tail tail = take_tail(tails, path);
-    tail.tally = (struct tally){path->weight, path->samples};
+    tail.tally = path->tally;
     const uint32_t *labels = tails->labels.items;
     uint64_t hash = tail.is_cut;
     for (size_t i = 0; i < tail.length; i++) {

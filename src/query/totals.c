@@ -35,7 +35,7 @@ void totals_add(struct totals *totals, const struct path *path)
         }
     }
     totals->open.count = path->depth;
-    struct tally tally = {path->weight, path->samples};
+    struct tally tally = path->tally;
     tally_add(&totals->self[path->labels[path->depth - 1]], tally);
     tally_add(&totals->so_far, tally);
 }
@@ -55,6 +55,17 @@ void totals_gather(struct totals *totals, const struct view *view)
     totals_init(totals, view);
     view_walk(view, visit, totals);
     totals_finish(totals);
+}
+
+struct tally *totals_gather_self(const struct view *view)
+{
+    struct tally *self = memory_allocate(view->labels.count, sizeof *self);
+    CLEANUP(memory_release) uint32_t *leaves = view_leaf_labels(view);
+    for (struct sample_cursor at = {0}; selection_next(&view->selection, &at);) {
+        tally_add(&self[leaves[at.sample->stack.index]],
+                  (struct tally){at.sample->weight, at.count});
+    }
+    return self;
 }
 
 void totals_deinit(struct totals *totals)

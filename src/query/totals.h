@@ -3,17 +3,6 @@
 
 #include "query/walk.h"
 
-struct tally {
-    int64_t weight;
-    int64_t samples;
-};
-
-static inline void tally_add(struct tally *tally, struct tally more)
-{
-    tally->weight += more.weight;
-    tally->samples += more.samples;
-}
-
 struct totals {
     struct tally *self;  // By label.
     struct tally *total; // By label; whole after totals_finish.
@@ -29,6 +18,8 @@ void totals_add(struct totals *totals, const struct path *path);
 void totals_finish(struct totals *totals);
 /// All three steps, with a walk of its own.
 void totals_gather(struct totals *totals, const struct view *view);
+/// Returns only the self weights, by label, at a fraction of a walk's cost. The caller frees them.
+struct tally *totals_gather_self(const struct view *view);
 void totals_deinit(struct totals *totals);
 
 struct ranked {

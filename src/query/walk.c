@@ -2,15 +2,8 @@
 
 #include "base/memory.h"
 
-/// A piece of a stack, in the tree of those that selected samples use.
-struct node {
-    int64_t weight;
-    int64_t samples;
-    uint32_t first_child;
-    uint32_t next_sibling; // 0 while the node is not in the tree.
-};
-
-#define NO_SIBLING UINT32_MAX
+/// So many items ahead, memory is asked for what a loop will need.
+enum { AHEAD = 16 };
 
 /// The state of the path after a piece.
 struct level {
@@ -25,11 +18,9 @@ struct walker {
     const struct stack_piece *pieces;
     void (*visit)(void *context, const struct path *path);
     void *context;
-    struct node *nodes;
-    bool *is_sampled; // A sample can weigh nothing, and its count can be unknown.
-    ARRAY(struct level) levels;
+    ARRAY(struct level) levels; // The first is that of the empty stack.
+    struct index_list missing;
     struct index_list labels;
-    size_t shared;
     uint32_t thread;
 
     // For --flatten-recursion.
@@ -40,29 +31,12 @@ struct walker {
 
 static void walker_deinit(struct walker *walker)
 {
-    memory_free(walker->nodes);
-    memory_free(walker->is_sampled);
     memory_free(walker->first_position);
     array_deinit(&walker->levels);
+    array_deinit(&walker->missing);
     array_deinit(&walker->labels);
     array_deinit(&walker->flat);
     array_deinit(&walker->previous_flat);
-}
-
-static void add_sample(struct walker *walker, const struct sample *sample, int64_t count)
-{
-    struct node *nodes = walker->nodes;
-    uint32_t piece = sample->stack.index;
-    nodes[piece].weight += sample->weight;
-    nodes[piece].samples += count;
-    walker->is_sampled[piece] = true;
-    while (piece != 0 && nodes[piece].next_sibling == 0) {
-        uint32_t parent = walker->pieces[piece].parent.index;
-        uint32_t sibling = nodes[parent].first_child;
-        nodes[piece].next_sibling = sibling == 0 ? NO_SIBLING : sibling;
-        nodes[parent].first_child = piece;
-        piece = parent;
-    }
 }
 
 /// Going from the leaf to the root, each function stands for all since its first call. So a cycle
@@ -97,114 +71,153 @@ static void flatten(struct walker *walker, struct path *path)
     path->depth = flat.count;
 }
 
-static void visit_level(struct walker *walker, struct level level)
+/// Hidden and shown frames alternate at random, so this loop chooses without branching.
+static struct level enter(struct walker *walker, struct level level, uint32_t piece)
 {
-    const struct node *node = &walker->nodes[level.piece];
+    const uint32_t *frame_labels = walker->view->frame_labels;
+    const frame_id *frames = walker->pieces[piece].frames;
+    uint32_t *labels = walker->labels.items;
+    uint32_t last = level.depth == 0 ? UINT32_MAX : labels[level.depth - 1];
+    level.piece = piece;
+    for (size_t i = 0; i < STACK_PIECE_FRAMES; i++) {
+        // Frame 0, which pads a piece, is hidden and leaves the callee as it is.
+        uint32_t label = frame_labels[frames[i].index];
+        uint32_t shown = -(uint32_t)(label >= FIRST_OTHER_LABEL);
+        uint32_t is_callee = -(uint32_t)((label == FRAME_HIDDEN) & (level.callee.index == 0));
+        // Calls among the nameless functions of one module are no recursion.
+        if (label == last && walker->view->labels.items[label].kind == LABEL_NO_SYMBOLS) {
+            level.depth--;
+        }
+        labels[level.depth] = label;
+        level.depth -= shown;
+        last = (label & shown) | (last & ~shown);
+        level.leaf.index = (frames[i].index & shown) | (level.leaf.index & ~shown);
+        level.callee.index = (level.callee.index & ~shown) | (frames[i].index & is_callee);
+    }
+    return level;
+}
+
+/// Moves the path to `piece`, and returns how many labels stayed.
+static size_t move_to(struct walker *walker, uint32_t piece)
+{
+    // Ids grow from a stack's root to its leaf, so the larger of two is not a common piece.
+    walker->missing.count = 0;
+    while (ARRAY_LAST(&walker->levels).piece != piece) {
+        if (ARRAY_LAST(&walker->levels).piece > piece) {
+            walker->levels.count--;
+        } else {
+            ARRAY_PUSH(&walker->missing, piece);
+            piece = walker->pieces[piece].parent.index;
+        }
+    }
+    struct level level = ARRAY_LAST(&walker->levels);
+    size_t shared = level.depth;
+    ARRAY_RESERVE(&walker->labels, shared + walker->missing.count * STACK_PIECE_FRAMES + 1);
+    for (size_t i = walker->missing.count; i-- > 0;) {
+        level = enter(walker, level, walker->missing.items[i]);
+        ARRAY_PUSH(&walker->levels, level);
+    }
+    return shared;
+}
+
+static void visit_stack(struct walker *walker, uint32_t piece, struct tally tally, bool is_first)
+{
+    size_t shared = move_to(walker, piece);
+    struct level level = ARRAY_LAST(&walker->levels);
     struct path path = {.labels = walker->labels.items,
                         .depth = level.depth,
-                        .shared = SMALLER(walker->shared, level.depth),
-                        .weight = node->weight,
-                        .samples = node->samples,
-                        .stack = {level.piece},
+                        .shared = is_first ? 0 : shared,
+                        .tally = tally,
+                        .stack = {piece},
                         .thread = walker->thread,
                         .leaf = level.leaf,
                         .callee = level.callee};
     if (level.leaf.index == 0) {
-        walker->labels.items[path.depth++] = level.piece == 0 ? NO_STACK_LABEL : SYSTEM_CODE_LABEL;
+        walker->labels.items[path.depth++] = piece == 0 ? NO_STACK_LABEL : SYSTEM_CODE_LABEL;
     }
     if (walker->first_position != NULL) {
         flatten(walker, &path);
     }
     walker->visit(walker->context, &path);
-    walker->shared = level.depth;
 }
 
-static struct level enter(struct walker *walker, struct level level, uint32_t piece)
+/// Returns each piece's place in a depth-first order. Three passes over arrays are several times
+/// as fast as following the tree, where each step waits for memory.
+static uint32_t *rank_pieces(const struct stack_table *stacks)
 {
-    const struct view *view = walker->view;
-    const frame_id *frames = walker->pieces[piece].frames;
-    walker->shared = SMALLER(walker->shared, level.depth);
-    ARRAY_RESERVE(&walker->labels, (size_t)level.depth + STACK_PIECE_FRAMES + 1);
-    uint32_t *labels = walker->labels.items;
-    level.piece = piece;
-    for (size_t i = 0; i < STACK_PIECE_FRAMES && frames[i].index != 0; i++) {
-        uint32_t label = view->frame_labels[frames[i].index];
-        if (label >= FIRST_OTHER_LABEL) {
-            // Calls among the nameless functions of one module are no recursion.
-            if (level.depth == 0 || labels[level.depth - 1] != label ||
-                view->labels.items[label].kind != LABEL_NO_SYMBOLS) {
-                labels[level.depth++] = label;
-            }
-            level.leaf = frames[i];
-            level.callee.index = 0;
-        } else if (label == FRAME_HIDDEN && level.callee.index == 0) {
-            level.callee = frames[i];
-        }
+    const struct stack_piece *pieces = stacks->pieces.items;
+    size_t count = stacks->pieces.count;
+    uint32_t *ranks = memory_allocate_written(count, sizeof(uint32_t));
+    CLEANUP(memory_release) uint32_t *parents = memory_resize(NULL, count, sizeof(uint32_t));
+    for (size_t i = count; i-- > 1;) {
+        parents[i] = pieces[i].parent.index;
+        ranks[parents[i]] += ranks[i] + 1;
     }
-    return level;
+    // Each entry now counts its descendants. It becomes the last free place among them; a child
+    // takes its places from there downwards, which leaves the parent's own.
+    for (size_t i = 1; i < count; i++) {
+        uint32_t size = ranks[i] + 1;
+        ranks[i] = ranks[parents[i]];
+        ranks[parents[i]] -= size;
+    }
+    return ranks;
 }
 
-/// Visits the tree and takes it apart, so that another can be built.
-static void walk_tree(struct walker *walker)
+static void walk_all_threads(struct walker *walker, const uint32_t *ranks, size_t count)
 {
-    struct level level = {0};
-    walker->shared = 0;
-    ARRAY_RESERVE(&walker->labels, 2);
-    if (walker->view->thread_labels != NULL) {
-        walker->labels.items[level.depth++] = walker->view->thread_labels[walker->thread];
+    CLEANUP(memory_release) uint32_t *order = memory_allocate(count + AHEAD, sizeof(uint32_t));
+    for (uint32_t i = 0; i < count; i++) {
+        order[ranks[i]] = i;
     }
-    for (;;) {
-        struct node *node = &walker->nodes[level.piece];
-        if (walker->is_sampled[level.piece]) {
-            walker->is_sampled[level.piece] = false;
-            visit_level(walker, level);
+    CLEANUP(memory_release) struct tally *tallies = memory_allocate_written(count, sizeof *tallies);
+    for (struct sample_cursor at = {0}; selection_next(&walker->view->selection, &at);) {
+        tally_add(&tallies[at.sample->stack.index], (struct tally){at.sample->weight, at.count});
+    }
+    bool is_first = true;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&walker->pieces[order[i + AHEAD]]);
+        __builtin_prefetch(&walker->pieces[order[i + AHEAD]].frames[STACK_PIECE_FRAMES - 1]);
+        __builtin_prefetch(&tallies[order[i + AHEAD]]);
+        if (!tally_is_empty(tallies[order[i]])) {
+            visit_stack(walker, order[i], tallies[order[i]], is_first);
+            is_first = false;
         }
-        uint32_t child = node->first_child;
-        if (child != 0 && child != NO_SIBLING) {
-            node->first_child = walker->nodes[child].next_sibling;
-            if (node->first_child != NO_SIBLING) {
-                __builtin_prefetch(&walker->pieces[node->first_child]);
-                __builtin_prefetch(&walker->nodes[node->first_child]);
-            }
-            ARRAY_PUSH(&walker->levels, level);
-            level = enter(walker, level, child);
-            continue;
-        }
-        *node = (struct node){0};
-        if (walker->levels.count == 0) {
-            return;
-        }
-        level = walker->levels.items[--walker->levels.count];
     }
 }
 
-struct thread_sample {
-    const struct sample *sample;
-    int64_t count;
+struct thread_stack {
+    uint64_t key; // The thread, then the rank.
+    uint32_t piece;
+    struct tally tally;
 };
 
-static void walk_each_thread(struct walker *walker)
+static int compare_thread_stacks(const void *a, const void *b)
 {
-    const struct selection *selection = &walker->view->selection;
-    size_t thread_count = selection->profile->threads.count;
-    CLEANUP(memory_release) size_t *ends = memory_allocate(thread_count + 1, sizeof(size_t));
-    for (struct sample_cursor at = {0}; selection_next(selection, &at);) {
-        ends[at.sample->thread + 1]++;
+    return COMPARE(((const struct thread_stack *)a)->key, ((const struct thread_stack *)b)->key);
+}
+
+static void walk_each_thread(struct walker *walker, const uint32_t *ranks)
+{
+    CLEANUP(array_deinit) ARRAY(struct thread_stack) all = {0};
+    for (struct sample_cursor at = {0}; selection_next(&walker->view->selection, &at);) {
+        uint32_t piece = at.sample->stack.index;
+        ARRAY_PUSH(&all, (struct thread_stack){key_pair(at.sample->thread, ranks[piece]),
+                                               piece,
+                                               {at.sample->weight, at.count}});
     }
-    for (size_t i = 0; i < thread_count; i++) {
-        ends[i + 1] += ends[i];
-    }
-    CLEANUP(memory_release)
-    struct thread_sample *sorted = memory_allocate(ends[thread_count], sizeof *sorted);
-    for (struct sample_cursor at = {0}; selection_next(selection, &at);) {
-        sorted[ends[at.sample->thread]++] = (struct thread_sample){at.sample, at.count};
-    }
-    size_t next = 0;
-    for (walker->thread = 0; walker->thread < thread_count; walker->thread++) {
-        for (; next < ends[walker->thread]; next++) {
-            add_sample(walker, sorted[next].sample, sorted[next].count);
+    ARRAY_SORT(&all, compare_thread_stacks);
+    walker->levels.items[0].depth = 1;
+    walker->thread = UINT32_MAX;
+    for (size_t i = 0; i < all.count; i++) {
+        const struct thread_stack *stack = &all.items[i];
+        if (i + 1 < all.count && stack[1].key == stack->key) {
+            tally_add(&all.items[i + 1].tally, stack->tally);
+        } else if (!tally_is_empty(stack->tally)) {
+            bool is_first = walker->thread != stack->key >> 32;
+            walker->thread = (uint32_t)(stack->key >> 32);
+            walker->labels.items[0] = walker->view->thread_labels[walker->thread];
+            visit_stack(walker, stack->piece, stack->tally, is_first);
         }
-        walk_tree(walker);
     }
 }
 
@@ -214,21 +227,34 @@ void view_walk(const struct view *view, void (*visit)(void *context, const struc
     const struct stack_table *stacks = &view->selection.profile->stacks;
     CLEANUP(walker_deinit)
     struct walker walker = {
-        .view = view,
-        .pieces = stacks->pieces.items,
-        .visit = visit,
-        .context = context,
-        .nodes = memory_allocate_written(stacks->pieces.count, sizeof(struct node)),
-        .is_sampled = memory_allocate_written(stacks->pieces.count, sizeof(bool))};
+        .view = view, .pieces = stacks->pieces.items, .visit = visit, .context = context};
+    ARRAY_EXTEND(&walker.levels, 1);
+    ARRAY_EXTEND(&walker.labels, 1);
     if (view->selection.query->flatten_recursion) {
         walker.first_position = memory_allocate(view->labels.count, sizeof(uint32_t));
     }
+    CLEANUP(memory_release) uint32_t *ranks = rank_pieces(stacks);
     if (view->thread_labels != NULL) {
-        walk_each_thread(&walker);
-        return;
+        walk_each_thread(&walker, ranks);
+    } else {
+        walk_all_threads(&walker, ranks, stacks->pieces.count);
     }
-    for (struct sample_cursor at = {0}; selection_next(&view->selection, &at);) {
-        add_sample(&walker, at.sample, at.count);
+}
+
+uint32_t *view_leaf_labels(const struct view *view)
+{
+    const struct stack_table *stacks = &view->selection.profile->stacks;
+    uint32_t *labels = memory_resize(NULL, stacks->pieces.count, sizeof(uint32_t));
+    labels[0] = SYSTEM_CODE_LABEL;
+    for (size_t i = 1; i < stacks->pieces.count; i++) {
+        const struct stack_piece *piece = &stacks->pieces.items[i];
+        uint32_t leaf = labels[piece->parent.index];
+        for (size_t j = 0; j < STACK_PIECE_FRAMES; j++) {
+            uint32_t label = view->frame_labels[piece->frames[j].index];
+            leaf = label >= FIRST_OTHER_LABEL ? label : leaf;
+        }
+        labels[i] = leaf;
     }
-    walk_tree(&walker);
+    labels[0] = NO_STACK_LABEL;
+    return labels;
 }

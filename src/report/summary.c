@@ -15,6 +15,7 @@ enum { USUAL_ROWS = 10, MOST_CALLEES = 3, CALLEE_WIDTH = 48 };
 struct summary {
     const struct view *view;
     struct totals totals;
+    bool *is_hot; // By label: it has a row in SELF TIME. No stack to another leaf can have one.
     struct sites sites;
     struct tails tails;
     struct ranking self;  // The rows that reach the threshold.
@@ -28,6 +29,7 @@ struct summary {
 static void summary_deinit(struct summary *summary)
 {
     totals_deinit(&summary->totals);
+    memory_free(summary->is_hot);
     sites_deinit(&summary->sites);
     tails_deinit(&summary->tails);
     array_deinit(&summary->self);
@@ -41,45 +43,55 @@ static void visit(void *context, const struct path *path)
 {
     struct summary *summary = context;
     totals_add(&summary->totals, path);
-    sites_add(&summary->sites, summary->view, path);
-    if (path->leaf.index != 0) {
+    bool is_hot = summary->is_hot[path->labels[path->depth - 1]];
+    sites_add(&summary->sites, summary->view, path, is_hot);
+    if (is_hot) {
         tails_add(&summary->tails, path);
     }
 }
 
-static bool is_empty(struct tally tally)
+static void rank_self(struct summary *summary, int64_t least)
 {
-    return tally.weight == 0 && tally.samples == 0;
+    const struct view *view = summary->view;
+    CLEANUP(memory_release) struct tally *self = totals_gather_self(view);
+    summary->is_hot = memory_allocate(view->labels.count, sizeof(bool));
+    for (uint32_t i = FIRST_OTHER_LABEL; i < view->labels.count; i++) {
+        const struct label *label = &view->labels.items[i];
+        if (!tally_is_empty(self[i]) &&
+            (self[i].weight >= least || label->kind == LABEL_UNRESOLVED)) {
+            ARRAY_PUSH(&summary->self, (struct ranked){i, label, self[i]});
+            summary->is_hot[i] = true;
+        }
+    }
+    ranking_sort(&summary->self);
 }
 
 static void compute(struct summary *summary, const struct report_options *options)
 {
     const struct view *view = summary->view;
+    int64_t least = report_least_weight(options, view->selection.weight);
+    rank_self(summary, least);
     totals_init(&summary->totals, view);
+    sites_init(&summary->sites, view);
     summary->tails.depth = options->depth;
     view_walk(view, visit, summary);
     totals_finish(&summary->totals);
 
-    int64_t least = report_least_weight(options, view->selection.weight);
     CLEANUP(memory_release) bool *is_listed = memory_allocate(view->labels.count, sizeof(bool));
     for (uint32_t i = FIRST_OTHER_LABEL; i < view->labels.count; i++) {
         const struct label *label = &view->labels.items[i];
         struct tally self = summary->totals.self[i];
         struct tally total = summary->totals.total[i];
-        if (!is_empty(self) && (self.weight >= least || label->kind == LABEL_UNRESOLVED)) {
-            ARRAY_PUSH(&summary->self, (struct ranked){i, label, self});
-            is_listed[i] = true;
-        }
+        is_listed[i] = summary->is_hot[i];
         if (total.weight >= least && total.weight - self.weight > self.weight / 10) {
             ARRAY_PUSH(&summary->total, (struct ranked){i, label, total});
             is_listed[i] = true;
         }
     }
-    ranking_sort(&summary->self);
     ranking_sort(&summary->total);
     tails_rank(&summary->tails, view, least, &summary->stacks);
     sites_list(&summary->sites, view, is_listed, SITE_BY_LINE, &summary->lines);
-    sites_list(&summary->sites, view, is_listed, SITE_BY_CALLEE, &summary->callees);
+    sites_list(&summary->sites, view, summary->is_hot, SITE_BY_CALLEE, &summary->callees);
     summary->main_thread = main_thread_load(&view->selection);
 }
 
@@ -196,7 +208,7 @@ static void add_other(const struct layout *layout, struct section *self, size_t 
     int64_t functions = -(int64_t)shown;
     for (size_t i = FIRST_OTHER_LABEL; i < summary->view->labels.count; i++) {
         tally_add(&more, summary->totals.self[i]);
-        functions += !is_empty(summary->totals.self[i]);
+        functions += !tally_is_empty(summary->totals.self[i]);
     }
     for (size_t i = 0; i < shown; i++) {
         struct tally listed = summary->self.items[i].tally;
@@ -217,7 +229,7 @@ static void add_other(const struct layout *layout, struct section *self, size_t 
     CLEANUP(buffer_deinit) struct buffer words = {0};
     struct tally rest = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (!is_empty(parts[i].tally)) {
+        if (!tally_is_empty(parts[i].tally)) {
             add_row(layout, other, FOR_ALL, parts[i].tally)[FIRST_OWN_COLUMN] =
                 value_text(parts[i].reason);
             buffer_separate(&words, ", ");
@@ -314,13 +326,11 @@ static void add_stacks(const struct layout *layout)
         add_stack(layout, table, tail);
         rest.weight -= tail->tally.weight;
     }
-    int64_t more = (int64_t)(summary->tails.all.count - shown);
-    document_fact(layout->document, "stacks_left_out", value_count(layout->document, more));
-    if (more > 0 && !layout->report->detail.is_terse) {
-        const char *count =
-            report_counted(layout->report, more, shown > 0 ? "more stack" : "stack", NULL);
-        add_row(layout, table, FOR_PEOPLE, rest)[FRAMES] = value_text(document_printf(
-            layout->document, "(%s%s)", count, shown > 0 ? "" : ", none above the threshold"));
+    document_fact(layout->document, "other_stacks_weight",
+                  value_weight(layout->document, rest.weight, layout->selection->unit));
+    if (rest.weight > 0 && !layout->report->detail.is_terse) {
+        add_row(layout, table, FOR_PEOPLE, rest)[FRAMES] =
+            value_text(shown > 0 ? "(other stacks)" : "(stacks that are each below the threshold)");
     }
 }
 

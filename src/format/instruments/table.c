@@ -228,6 +228,10 @@ static stack_id stack_in(struct table_reader *reader, struct cell cell)
     if (cell.kind == CELL_STACK || cell.kind == CELL_EMPTY) {
         return (stack_id){(uint32_t)cell.value};
     }
+    if (cell.kind != CELL_UNRESOLVED) {
+        reader->unreadable_stacks++;
+        return (stack_id){0};
+    }
     frame_id unresolved = profile_unresolved_frame(reader->profile);
     return stack_intern(&reader->profile->stacks, &unresolved, 1);
 }
@@ -379,6 +383,12 @@ bool table_reader_finish(struct table_reader *reader, struct error *err)
         warning_add(&reader->profile->warnings, SEVERITY_NOTE, "repeated_rows",
                     "%s: %" PRId64 " rows repeat those of an earlier table and count once",
                     profile_file_of(reader->profile, table_of(reader)->run), reader->repeated_rows);
+    }
+    if (reader->unreadable_stacks > 0) {
+        warning_add(&reader->profile->warnings, SEVERITY_WARNING, "unreadable_stack",
+                    "%s: %" PRId64 " of its stacks are in an unknown layout, and count as none",
+                    profile_file_of(reader->profile, table_of(reader)->run),
+                    reader->unreadable_stacks);
     }
     return reader->lost_weights.count == 0 || estimate_lost_weights(reader, err);
 }

@@ -53,6 +53,7 @@ struct table_reader {
 
     bool unit_is_known;
     int64_t last_time_ns;
+    int64_t unreadable_stacks;
     struct index_list lost_weights; // Samples whose weight was unresolved.
     struct key_table joined_stacks; // Pairs of kernel and user stack...
     ARRAY(stack_id) joined;         // ...and the whole stack of each.

@@ -90,32 +90,24 @@ static inline size_t xml_inside(const struct xml_reader *xml)
     return xml->depth + xml->is_empty;
 }
 
-/// A short cut for a sibling of the same name as the element that has just ended, which was not
-/// <empty/>. Takes `tag` if it stands next, or after one line feed. It has no attributes.
-static inline bool xml_take_start(struct xml_reader *xml, struct str tag)
+/// For a caller that has itself read a start tag, from `next` up to `end`: opens that element,
+/// without attributes. It is not <empty/>, and `depth` is below the limit.
+static inline void xml_enter(struct xml_reader *xml, size_t name_length, const char *end)
 {
-    const char *at = xml->next + (*xml->next == '\n');
-    if (xml->token != XML_END || memcmp(at, tag.chars, tag.length) != 0) {
-        return false;
-    }
     xml->token = XML_START;
-    xml->name = (struct str){at + 1, tag.length - 2};
+    xml->name = (struct str){xml->next + 1, name_length};
     xml->is_empty = false;
     xml->attribute_count = 0;
-    xml->depth++;
-    xml->next = at + tag.length;
-    return true;
+    memcpy(xml->open[xml->depth].head, xml->name.chars, sizeof xml->open->head);
+    xml->open[xml->depth++].length = name_length;
+    xml->next = end;
 }
 
-/// A short cut that takes `tag`, the end tag of the innermost open element, if it stands next.
-static inline bool xml_take_end(struct xml_reader *xml, struct str tag)
+/// For a caller that has found the end tag of the innermost element at `next`: passes it.
+static inline void xml_leave(struct xml_reader *xml, size_t tag_length)
 {
-    if (memcmp(xml->next, tag.chars, tag.length) != 0) {
-        return false;
-    }
     xml->token = XML_END;
-    xml->name = (struct str){xml->next + 2, tag.length - 3};
+    xml->name = (struct str){xml->next + strlen("</"), tag_length - strlen("</>")};
     xml->depth--;
-    xml->next += tag.length;
-    return true;
+    xml->next += tag_length;
 }

@@ -54,7 +54,9 @@ static inline uint64_t fill_piece(struct stack_piece *piece, const frame_id *end
 }
 
 /// Guesses which pieces the batch will meet, and starts loading each with the one after it.
-static void prefetch_pieces(const struct stack_table *table, const struct batch *batch)
+/// Unless it is inlined, GCC finds that it has no effect and drops the call.
+__attribute__((always_inline)) static inline void prefetch_pieces(const struct stack_table *table,
+                                                                  const struct batch *batch)
 {
     const struct hash_index *index = &table->index;
     uint32_t last = (uint32_t)table->pieces.count - 1;

@@ -380,13 +380,6 @@ static bool take_token(struct cell_reader *reader, bool *done, enum tag *tag, st
     return xml->is_empty || xml_skip_element(xml, err);
 }
 
-static bool next_token(struct xml_reader *xml, enum tag parent, struct error *err)
-{
-    return xml->token == XML_CUT_OFF ||
-           (parent == TAG_BACKTRACE && xml_take_end(xml, STR("</backtrace>"))) ||
-           xml_next(xml, err);
-}
-
 bool cell_reader_read(struct cell_reader *reader, struct cell *cell, struct error *err)
 {
     while (reader->xml->token != XML_CUT_OFF) {
@@ -406,9 +399,31 @@ bool cell_reader_read(struct cell_reader *reader, struct cell *cell, struct erro
             frames_read_usual(&reader->backlog, reader->xml);
             reader->text.length = 0;
         }
-        if (!check_depth(reader, err) || !next_token(reader->xml, parent->tag, err)) {
+        if (!check_depth(reader, err) ||
+            (reader->xml->token != XML_CUT_OFF && !xml_next(reader->xml, err))) {
             return false;
         }
     }
     return true;
+}
+
+bool cell_reader_read_stack(struct cell_reader *reader, enum tag tag, uint64_t id,
+                            const struct pattern *end, struct cell *cell, struct error *err)
+{
+    struct xml_reader *xml = reader->xml;
+    struct backlog *backlog = &reader->backlog;
+    backlog_announce(backlog, id);
+    frames_read_usual(backlog, xml);
+    if (!check_depth(reader, err)) {
+        return false;
+    }
+    if (backlog->open_frames.count > 0 && scan_pattern(xml->next, end) != NULL) {
+        xml_leave(xml, end->length);
+        *cell = backlog_add_stack(backlog, 0);
+        backlog_define(backlog, id, *cell);
+        return true;
+    }
+    reader->open[reader->open_count++] =
+        (struct open_element){.tag = tag, .has_id = true, .id = id};
+    return xml_next(xml, err) && cell_reader_read(reader, cell, err);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/xctrace/frames.h"
+#include "format/xctrace/scan.h"
 
 enum tag {
     TAG_OTHER,
@@ -59,6 +60,10 @@ struct cell_reader {
 /// Reads the element that has just started, to its end or to XML_CUT_OFF. A stack is left waiting
 /// in the backlog.
 MUST_USE bool cell_reader_read(struct cell_reader *reader, struct cell *cell, struct error *err);
+/// The same, and faster, for a stack whose only attribute is its id. `end` is its end tag.
+MUST_USE bool cell_reader_read_stack(struct cell_reader *reader, enum tag tag, uint64_t id,
+                                     const struct pattern *end, struct cell *cell,
+                                     struct error *err);
 void cell_reader_deinit(struct cell_reader *reader);
 
 enum tag cell_tag_of(struct str name);

@@ -64,7 +64,7 @@ static const char *read_usual_cell(struct backlog *backlog, const struct column_
     uint64_t number = 0;
     after = scan_digits(scan_pattern(xml->next, &habit->definition), &id);
     after = scan_number_element(after, xml->end, habit, &number);
-    if (after != NULL) {
+    if (after != NULL && cell_tag_can_be_number(habit->tag)) {
         *cell = cell_for_number(habit->tag, number);
         backlog_announce(backlog, id);
         backlog_define(backlog, id, *cell);
@@ -82,15 +82,20 @@ static void learn_habit(struct column_habit *habit, const struct xml_reader *xml
     habit->tag = cell_tag_of(xml->name);
     habit->reference = pattern_around(STR("<"), xml->name, STR(" ref=\""));
     habit->definition = pattern_around(STR("<"), xml->name, STR(" id=\""));
-    habit->end = cell_tag_can_be_number(habit->tag) ? pattern_around(STR("</"), xml->name, STR(">"))
-                                                    : (struct pattern){0};
+    habit->end = pattern_around(STR("</"), xml->name, STR(">"));
 }
 
-/// Reads the next cell of the row at `depth` with the tokenizer, if there is one.
+/// Reads the next cell of the row at `depth`, if there is one.
 static bool read_any_cell(struct row_reader *reader, size_t depth, struct column_habit *habit,
                           bool *found, struct cell *cell, struct error *err)
 {
     struct xml_reader *xml = reader->cells.xml;
+    uint64_t id = 0;
+    const char *end = SCAN(scan_digits(scan_pattern(xml->next, &habit->definition), &id), "\">");
+    if (end != NULL && (habit->tag == TAG_BACKTRACE || habit->tag == TAG_WRAPPED_BACKTRACE)) {
+        xml_enter(xml, habit->definition.length - strlen("< id=\""), end);
+        return cell_reader_read_stack(&reader->cells, habit->tag, id, &habit->end, cell, err);
+    }
     if (!xml_next_child(xml, depth, found, err)) {
         return false;
     }
@@ -110,7 +115,8 @@ static bool read_cells(struct row_reader *reader, struct error *err)
     size_t count = 0;
     ARRAY_RESERVE(&backlog->cells, backlog->cells.count + reader->column_count + 1);
     for (; xml->depth >= depth && xml->token != XML_CUT_OFF; count++) {
-        if (count == reader->column_count && xml_take_end(xml, STR("</row>"))) {
+        if (count == reader->column_count && SCAN(xml->next, "</row>") != NULL) {
+            xml_leave(xml, strlen("</row>"));
             break;
         }
         struct column_habit *habit = &reader->habits[SMALLER(count, MAX_COLUMNS - 1)];
@@ -134,6 +140,16 @@ static bool read_cells(struct row_reader *reader, struct error *err)
                      count, reader->column_count);
 }
 
+static bool take_next_row(struct xml_reader *xml)
+{
+    xml->next += *xml->next == '\n';
+    const char *end = SCAN(xml->next, "<row>");
+    if (end != NULL) {
+        xml_enter(xml, strlen("row"), end);
+    }
+    return end != NULL;
+}
+
 bool row_reader_read(struct row_reader *reader, struct error *err)
 {
     struct xml_reader *xml = reader->cells.xml;
@@ -152,6 +168,6 @@ bool row_reader_read(struct row_reader *reader, struct error *err)
             !row_reader_flush(reader, err)) {
             return false;
         }
-    } while (xml_take_start(xml, STR("<row>")));
+    } while (take_next_row(xml));
     return true;
 }

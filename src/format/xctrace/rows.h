@@ -2,7 +2,6 @@
 #pragma once
 
 #include "format/xctrace/cells.h"
-#include "format/xctrace/scan.h"
 
 /// How a column's cells were last written. The next is nearly always written the same way.
 struct column_habit {

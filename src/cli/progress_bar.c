@@ -33,7 +33,7 @@ static void update(void *context, const char *what, uint64_t done, uint64_t tota
     } else {
         buffer_printf(&line, "%s  ", unit_format_weight((int64_t)done, UNIT_BYTES).chars);
     }
-    utf8_append_printable(&line, str_from(what));
+    utf8_append_printable(&line, str_from(strcmp(what, "-") == 0 ? "standard input" : what));
     // A line that wraps could not be cleared.
     size_t room = LARGER(terminal_columns(STDERR_FILENO), 2) - 1;
     line.length = utf8_floor(buffer_str(&line), SMALLER(line.length, room));

@@ -1,0 +1,120 @@
+// Reading binary data. A read past the end gives zero and marks the cursor, so check `failed` once
+// for each record, before using what was read.
+#pragma once
+
+#include "base/str.h"
+
+struct cursor {
+    struct str bytes;
+    size_t offset;
+    bool failed;
+    bool is_big_endian;
+};
+
+static inline size_t cursor_left(const struct cursor *in)
+{
+    return in->bytes.length - in->offset;
+}
+
+static inline void cursor_fail(struct cursor *in)
+{
+    in->failed = true;
+    in->offset = in->bytes.length;
+}
+
+static inline void cursor_seek(struct cursor *in, uint64_t offset)
+{
+    if (in->failed || offset > in->bytes.length) {
+        cursor_fail(in);
+    } else {
+        in->offset = (size_t)offset;
+    }
+}
+
+/// The next `size` bytes, or none.
+static inline struct str cursor_bytes(struct cursor *in, uint64_t size)
+{
+    if (size > cursor_left(in)) {
+        cursor_fail(in);
+    }
+    if (in->failed || size == 0) {
+        return STR("");
+    }
+    in->offset += (size_t)size;
+    return (struct str){in->bytes.chars + in->offset - size, (size_t)size};
+}
+
+/// A cursor of its own over the next `size` bytes. It starts failed if they are not there.
+static inline struct cursor cursor_take(struct cursor *in, uint64_t size)
+{
+    struct str bytes = cursor_bytes(in, size);
+    return (struct cursor){bytes, 0, in->failed, in->is_big_endian};
+}
+
+/// An unsigned integer of up to eight bytes.
+static inline uint64_t cursor_unsigned(struct cursor *in, size_t size)
+{
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "every supported machine is");
+    uint64_t value = 0;
+    if (size > sizeof value || size > cursor_left(in)) {
+        cursor_fail(in);
+    } else if (size > 0) {
+        memcpy(&value, in->bytes.chars + in->offset, size);
+        in->offset += size;
+        value = in->is_big_endian ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
+    }
+    return value;
+}
+
+static inline uint8_t cursor_u8(struct cursor *in)
+{
+    return (uint8_t)cursor_unsigned(in, 1);
+}
+
+static inline uint16_t cursor_u16(struct cursor *in)
+{
+    return (uint16_t)cursor_unsigned(in, 2);
+}
+
+static inline uint32_t cursor_u32(struct cursor *in)
+{
+    return (uint32_t)cursor_unsigned(in, 4);
+}
+
+static inline uint64_t cursor_u64(struct cursor *in)
+{
+    return cursor_unsigned(in, 8);
+}
+
+/// Seven bits a byte, lowest first: DWARF's ULEB128 and protobuf's varint. Bits past 64 are
+/// dropped.
+static inline uint64_t cursor_varint(struct cursor *in)
+{
+    uint64_t value = 0;
+    for (uint64_t shift = 0;; shift += 7) {
+        uint64_t byte = cursor_u8(in);
+        value |= shift < 64 ? (byte & 0x7F) << shift : 0;
+        if (byte < 0x80) {
+            return value;
+        }
+    }
+}
+
+/// DWARF's SLEB128.
+static inline int64_t cursor_signed_varint(struct cursor *in)
+{
+    size_t start = in->offset;
+    uint64_t value = cursor_varint(in);
+    size_t bits = 7 * (in->offset - start);
+    bool is_negative = bits > 0 && bits < 64 && (value >> (bits - 1) & 1) != 0;
+    return (int64_t)(is_negative ? value | UINT64_MAX << bits : value);
+}
+
+/// Text up to a NUL, which is read but not included.
+static inline struct str cursor_string(struct cursor *in)
+{
+    struct str rest = str_skip(in->bytes, in->offset);
+    const char *end = memchr(rest.chars, '\0', rest.length);
+    size_t length = end == NULL ? rest.length : (size_t)(end - rest.chars);
+    return str_head(cursor_bytes(in, length + 1), length);
+}

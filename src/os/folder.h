@@ -1,0 +1,16 @@
+// Listing folders.
+#pragma once
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/error.h"
+
+/// A zeroed list is empty.
+struct path_list {
+    ARRAY(const char *) paths;
+    struct arena arena;
+};
+
+/// Appends "FOLDER/NAME" for each entry, in byte order. Errors do not repeat the path.
+MUST_USE bool folder_list(const char *folder, struct path_list *out, struct error *err);
+void path_list_deinit(struct path_list *list);

@@ -26,6 +26,9 @@ if(TRACEGIST_FUZZ)
 endif()
 
 find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(LIBPLIST REQUIRED IMPORTED_TARGET libplist-2.0)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
@@ -48,7 +51,7 @@ target_include_directories(tracegist_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(tracegist_core PUBLIC ${platform_features} _FILE_OFFSET_BITS=64
                                                  TRACEGIST_VERSION="${PROJECT_VERSION}")
 target_compile_options(tracegist_core PRIVATE ${warnings})
-target_link_libraries(tracegist_core PUBLIC ZLIB::ZLIB m)
+target_link_libraries(tracegist_core PUBLIC ZLIB::ZLIB PkgConfig::LIBZIP PkgConfig::LIBPLIST m)
 
 add_executable(tracegist src/cli/main.c)
 target_compile_options(tracegist PRIVATE ${warnings})

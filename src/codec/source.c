@@ -1,5 +1,7 @@
 #include "codec/source.h"
 
+#include "os/file.h"
+
 enum { MAX_GZIP_LAYERS = 4 };
 
 /// Reads the head, and puts it back in front of the stream less its first `skipped` bytes.
@@ -48,9 +50,18 @@ bool source_init_stream(struct source *source, const char *name, struct stream *
 bool source_init(struct source *source, const char *path, struct progress progress,
                  struct error *err)
 {
-    *source = (struct source){.name = strcmp(path, "-") == 0 ? "standard input" : path};
-    struct stream *stream = stream_create_file(path, progress, err);
-    return stream != NULL && source_init_stream(source, source->name, stream, err);
+    bool is_standard_input = strcmp(path, "-") == 0;
+    enum file_kind kind = is_standard_input ? FILE_OTHER : file_kind_of(path);
+    *source = (struct source){.name = is_standard_input ? "standard input" : path};
+    struct stream *stream = kind == FILE_FOLDER ? stream_create_memory(STR(""), NULL)
+                                                : stream_create_file(path, progress, err);
+    if (stream == NULL || !source_init_stream(source, source->name, stream, err)) {
+        return false;
+    }
+    bool is_as_it_lies = source->stream->inner == stream;
+    source->path = kind != FILE_OTHER && is_as_it_lies ? path : NULL;
+    source->is_folder = kind == FILE_FOLDER;
+    return true;
 }
 
 void source_deinit(struct source *source)

@@ -8,6 +8,8 @@ enum { SOURCE_HEAD_SIZE = 256 * 1024 };
 
 struct source {
     const char *name;      // For messages: the path, or "standard input".
+    const char *path;      // Set if the content is that of a folder or regular file, as it lies.
+    bool is_folder;        // Then there is no content.
     struct str head;       // The first SOURCE_HEAD_SIZE bytes, to recognise the format by.
     struct stream *stream; // All of the content, the head included.
     struct arena arena;

@@ -11,6 +11,10 @@ static const struct importer *const importers[] = {
 
 static bool explain_unknown(const struct source *source, struct error *err)
 {
+    if (source->is_folder) {
+        return error_set(err, ERROR_INPUT,
+                         "this is a folder, but not a .trace bundle; name the files in it");
+    }
     if (str_trim(source->head).length == 0) {
         return error_set(err, ERROR_INPUT,
                          "the file is empty; the command that wrote it may have failed, so run "

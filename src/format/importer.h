@@ -4,8 +4,20 @@
 #include "codec/source.h"
 #include "profile/builder.h"
 
+/// Kinds of table. A format that keeps its tables apart reads only those that are wanted, and
+/// lists the others.
+enum import_wants {
+    WANT_SAMPLES = 1,
+    WANT_INTERVALS = 2, // Hangs, hitches and thermal states.
+    WANT_SIGNPOSTS = 4,
+    WANT_CONTENTS = 8, // Every run, and how many rows each table has.
+};
+
 struct import_options {
     struct progress progress;
+    uint32_t run;   // The number of the run that is wanted, or 0 for the last that has data.
+    unsigned wants; // Of enum import_wants.
+    bool via_xctrace;
 };
 
 struct importer {

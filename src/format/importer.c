@@ -2,11 +2,13 @@
 
 #include "codec/xml.h"
 #include "demangle/demangle.h"
+#include "format/text/text.h"
 #include "format/xctrace/xctrace.h"
 
 /// The most specific comes first.
 static const struct importer *const importers[] = {
     &xctrace_importer,
+    &folded_importer,
 };
 
 static bool explain_unknown(const struct source *source, struct error *err)

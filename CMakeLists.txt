@@ -52,6 +52,8 @@ target_compile_definitions(tracegist_core PUBLIC ${platform_features} _FILE_OFFS
                                                  TRACEGIST_VERSION="${PROJECT_VERSION}")
 target_compile_options(tracegist_core PRIVATE ${warnings})
 target_link_libraries(tracegist_core PUBLIC ZLIB::ZLIB PkgConfig::LIBZIP PkgConfig::LIBPLIST m)
+# For __cxa_demangle. GCC's small static library spares each run the loading of libstdc++.
+target_link_libraries(tracegist_core PUBLIC $<IF:$<PLATFORM_ID:Darwin>,c++,supc++>)
 
 add_executable(tracegist src/cli/main.c)
 target_compile_options(tracegist PRIVATE ${warnings})

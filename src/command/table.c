@@ -1,15 +1,13 @@
 #include "command/command.h"
 #include "query/names.h"
 
+extern const struct command demangle_command;
 extern const struct command export_command;
 extern const struct command info_command;
 extern const struct command summary_command;
 
 const struct command *const commands[] = {
-    &summary_command,
-    &info_command,
-    &export_command,
-    NULL,
+    &summary_command, &info_command, &export_command, &demangle_command, NULL,
 };
 
 const struct command *command_find(const char *name, struct error *err)

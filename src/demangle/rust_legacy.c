@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
+#include "demangle/scanner.h"
 
 enum { HASH_DIGITS = 16, LONGEST_ESCAPE = 8 };
 
@@ -82,4 +83,23 @@ bool rust_legacy_clean(struct str name, struct buffer *out)
         }
     }
     return true;
+}
+
+bool rust_legacy_demangle(struct str *name, struct buffer *out)
+{
+    CLEANUP(buffer_deinit) struct buffer path = {0};
+    struct scanner in = {*name};
+    while (!in.failed && !scanner_accept(&in, 'E')) {
+        buffer_separate(&path, "::");
+        buffer_append(&path, scanner_take(&in, scanner_decimal(&in)));
+    }
+    struct str without_hash = buffer_str(&path);
+    struct str rest = scanner_rest(&in);
+    // Parameter types would follow the name of a C++ function.
+    if (in.failed || !take_hash(&without_hash) ||
+        (rest.length > 0 && !char_is_among(rest.chars[0], ".$@"))) {
+        return false;
+    }
+    *name = rest;
+    return rust_legacy_clean(buffer_str(&path), out);
 }

@@ -1,0 +1,179 @@
+// __cxa_demangle has no limit on its output, and each back-reference in a name can double that.
+// So a name with many is tried in stages: the later references are blanked out, and more are let
+// in only as far as the size of the last answer leaves room for them.
+#include "demangle/cpp.h"
+
+#include "base/memory.h"
+#include "demangle/scanner.h"
+
+// The system's demangler may recurse once for each byte.
+enum { LONGEST_NAME = 4096 };
+// The most that one stage is expected to print.
+enum { ROOM = 4 * 1024 * 1024 };
+
+// NOLINTNEXTLINE(readability-identifier-naming): the Itanium C++ ABI chose the name
+char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+
+static bool call_system(struct buffer *name, struct buffer *out)
+{
+    int status = 0;
+    CLEANUP(memory_release) char *text = __cxa_demangle(buffer_text(name), NULL, NULL, &status);
+    if (text == NULL || strlen(text) > DEMANGLE_LONGEST_OUTPUT) {
+        return false;
+    }
+    buffer_append_text(out, text);
+    return true;
+}
+
+/// The length of the substitution (S_, S1A_) or template parameter (T_, T0_) that starts `text`.
+static size_t reference_length(struct str text)
+{
+    if (text.length == 0 || (text.chars[0] != 'S' && text.chars[0] != 'T')) {
+        return 0;
+    }
+    size_t end = 1;
+    while (end < text.length && (char_is_digit(text.chars[end]) ||
+                                 (text.chars[0] == 'S' && char_is_upper(text.chars[end])))) {
+        end++;
+    }
+    return end < text.length && text.chars[end] == '_' ? end + 1 : 0;
+}
+
+/// Where the next stage ends: before the first reference past `start` that could take an answer
+/// of `size` bytes beyond ROOM. Whatever looks like a reference counts, even in an identifier.
+static size_t end_of_stage(struct str name, size_t start, size_t size)
+{
+    bool has_expansion = false;
+    bool is_first = true;
+    for (size_t i = 0; i < name.length; i++) {
+        struct str rest = str_skip(name, i);
+        has_expansion |= str_starts_with(rest, "Dp") || str_starts_with(rest, "sp");
+        if (i >= start && reference_length(rest) > 0) {
+            // A pack expansion repeats a reference any number of times.
+            if (!is_first && (has_expansion || size > ROOM / 2)) {
+                return i;
+            }
+            size *= 2;
+            is_first = false;
+        }
+    }
+    return name.length;
+}
+
+/// The length of the token that starts `text`, as far as it matters for telling references and
+/// the lengths of identifiers from other letters and numbers.
+static size_t token_length(struct str text, bool *in_literal)
+{
+    struct scanner in = {text};
+    char first = scanner_peek(&in);
+    if (char_is_digit(first)) {
+        uint32_t length = scanner_decimal(&in);
+        struct str after = scanner_rest(&in);
+        // A literal's value ends with "E", and an identifier that starts with "E" is a word.
+        bool is_value =
+            *in_literal && str_starts_with(after, "E") &&
+            !(after.length > 2 && char_is_lower(after.chars[1]) && char_is_lower(after.chars[2]));
+        *in_literal &= !is_value;
+        return in.failed || is_value || length > after.length ? in.offset : in.offset + length;
+    }
+    scanner_next(&in);
+    char second = scanner_peek(&in);
+    *in_literal |= first == 'L' && !char_is_lower(second) && second != '_';
+    if ((first == 'C' || first == 'D') && char_is_digit(second)) {
+        return 2;
+    }
+    if ((first == 'L' && char_is_lower(second)) || (first == 'D' && second == 'v') ||
+        (first == 'T' && char_is_among(second, "hv")) || (first == 'U' && second == 't')) {
+        scanner_next(&in);
+        scanner_take_while(&in, "n0123456789");
+        return in.offset;
+    }
+    scanner_take_while(&in, "0123456789");
+    bool is_index = char_is_among(first, "AEp") && scanner_accept(&in, '_');
+    return is_index ? in.offset : 1;
+}
+
+/// Copies `name`, with each reference from `start` on replaced by a short name. If a reference is
+/// mistaken for part of an identifier, it loses its underscore, and the copy is refused.
+static void blank_references(struct str name, size_t start, struct buffer *out)
+{
+    bool in_literal = false;
+    for (size_t i = 0; i < name.length;) {
+        struct str rest = str_skip(name, i);
+        size_t length = reference_length(rest);
+        struct str before = str_head(name, i);
+        if (length == 0) {
+            length = token_length(rest, &in_literal);
+            for (size_t k = 0; k < length; k++) {
+                bool is_blanked = i + k > start && char_is_digit(rest.chars[0]);
+                buffer_append_char(
+                    out, (char)(is_blanked && rest.chars[k] == '_' ? 'x' : rest.chars[k]));
+            }
+        } else if (i < start || str_ends_with(before, "sZ")) {
+            buffer_append(out, str_head(rest, length));
+        } else {
+            buffer_append_text(out,
+                               rest.chars[0] == 'S' || str_ends_with(before, "sr") ? "Sa" : "1x");
+        }
+        i += length;
+    }
+}
+
+static bool demangle_in_stages(struct str name, struct buffer *out)
+{
+    CLEANUP(buffer_deinit) struct buffer stage = {0};
+    size_t start = out->length;
+    // Without references, a byte stands for a few at most, as "y" does for "unsigned long long".
+    size_t size = name.length * 4;
+    for (size_t end = 0;; size = out->length - start, out->length = start) {
+        end = end_of_stage(name, end, size);
+        stage.length = 0;
+        buffer_append_text(&stage, "_Z");
+        if (end == name.length) {
+            buffer_append(&stage, name);
+            return call_system(&stage, out);
+        }
+        blank_references(name, end, &stage);
+        if (!call_system(&stage, out)) {
+            return false;
+        }
+    }
+}
+
+/// Removes "_block_invoke", "_block_invoke2" or "_block_invoke_2".
+static bool take_block_suffix(struct str *name)
+{
+    struct str rest = *name;
+    while (rest.length > 0 && char_is_digit(rest.chars[rest.length - 1])) {
+        rest.length--;
+    }
+    if (!str_take_suffix(&rest, "_block_invoke") && !str_take_suffix(&rest, "_block_invoke_")) {
+        return false;
+    }
+    *name = rest;
+    return true;
+}
+
+bool cpp_demangle(struct str *name, struct buffer *out)
+{
+    // The two systems print a suffix differently, and neither reads every kind.
+    size_t length = 0;
+    while (length < name->length && name->chars[length] != '.' && name->chars[length] != '@') {
+        length++;
+    }
+    struct str mangled = str_head(*name, length);
+    *name = str_skip(*name, length);
+    if (length > LONGEST_NAME) {
+        return false;
+    }
+    size_t start = out->length;
+    struct str function = mangled;
+    if (take_block_suffix(&function)) {
+        buffer_append_text(out, "invocation function for block in ");
+        if (demangle_in_stages(function, out)) {
+            return true;
+        }
+        out->length = start;
+    }
+    return demangle_in_stages(mangled, out);
+}

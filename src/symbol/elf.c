@@ -260,7 +260,8 @@ bool elf_inflate_section(struct object *object, struct section *section, struct 
     uLongf got = (uLongf)size;
     if (method == METHOD_ZSTD) {
         got = ZSTD_decompress(bytes, (size_t)size, packed.chars, packed.length);
-    } else if (uncompress((Bytef *)bytes, &got, (const Bytef *)packed.chars, packed.length) != Z_OK) {
+    } else if (uncompress((Bytef *)bytes, &got, (const Bytef *)packed.chars, packed.length) !=
+               Z_OK) {
         got = (uLongf)size + 1;
     }
     if (got != size) {

@@ -89,12 +89,13 @@ static void add_named(struct symbol_table *table, const struct elf_symbols *symb
         }
         uint64_t address = symbol.value & ~(uint64_t)(is_code && object->cpu_type == ELF_ARM);
         if (symbol.size > 0) {
-            ARRAY_PUSH(&table->symbols, (struct symbol){name, address, address + symbol.size,
-                                                        is_local ? RANK_LOCAL : RANK_EXPORTED, true});
+            ARRAY_PUSH(&table->symbols,
+                       (struct symbol){name, address, address + symbol.size,
+                                       is_local ? RANK_LOCAL : RANK_EXPORTED, true});
         } else if (is_complete && is_code && (type != TYPE_NONE || !is_local)) {
-            ARRAY_PUSH(&table->symbols, (struct symbol){name, address,
-                                                        section->address + section->size,
-                                                        RANK_SIZELESS});
+            ARRAY_PUSH(
+                &table->symbols,
+                (struct symbol){name, address, section->address + section->size, RANK_SIZELESS});
         }
     }
 }
@@ -164,7 +165,8 @@ static void add_stubs(struct symbol_table *table, const struct elf_symbols *symb
             slots->symbols.items[number] < symbols->count) {
             uint32_t offset = symbol_at(symbols, slots->symbols.items[number]).name;
             struct str name = str_head(object_string_at(symbols->strings, offset), LONGEST_NAME);
-            const char *stub = arena_printf(&table->arena, "%.*s@plt", (int)name.length, name.chars);
+            const char *stub =
+                arena_printf(&table->arena, "%.*s@plt", (int)name.length, name.chars);
             ARRAY_PUSH(&table->symbols,
                        (struct symbol){str_from(stub), address, address + size, RANK_LOCAL, true});
         }

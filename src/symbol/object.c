@@ -64,8 +64,8 @@ bool object_init(struct object *object, const char *path, size_t slice, struct e
 {
     *object = (struct object){0};
     struct mapping mapping = {0};
-    bool is_read =
-        mapping_init(&mapping, path, err) && object_init_bytes(object, path, mapping.bytes, slice, err);
+    bool is_read = mapping_init(&mapping, path, err) &&
+                   object_init_bytes(object, path, mapping.bytes, slice, err);
     object->mapping = mapping;
     return is_read;
 }

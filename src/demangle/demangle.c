@@ -5,6 +5,7 @@
 #include "demangle/rust_legacy.h"
 #include "demangle/rust_v0.h"
 #include "demangle/scanner.h"
+#include "demangle/swift.h"
 
 /// Appends what a compiler or linker put after a name, such as ".cold.1" or "@plt".
 static bool append_suffix(struct str suffix, struct buffer *out)
@@ -67,6 +68,9 @@ static bool demangle_any(struct str name, struct buffer *out)
     if ((underscores == 1 || underscores == 2) && str_take_prefix(&rest, "R")) {
         return fits && is_one_word(rest) && rust_v0_demangle(&rest, out) &&
                append_rust_suffix(rest, out);
+    }
+    if (underscores <= 1 && (str_take_prefix(&rest, "$s") || str_take_prefix(&rest, "$S"))) {
+        return fits && is_one_word(rest) && swift_demangle_simplified(rest, out);
     }
     return rust_legacy_clean(name, out);
 }

@@ -65,6 +65,13 @@ static inline bool scanner_accept(struct scanner *in, char c)
     return is_there;
 }
 
+static inline bool scanner_accept_text(struct scanner *in, const char *text)
+{
+    bool is_there = scanner_peek(in) == text[0] && str_starts_with(scanner_rest(in), text);
+    in->offset += is_there ? strlen(text) : 0;
+    return is_there;
+}
+
 static inline void scanner_expect(struct scanner *in, char c)
 {
     scanner_require(in, scanner_accept(in, c));

@@ -1,0 +1,219 @@
+// Declarations: types, functions, closures, variables and macros.
+#include "demangle/swift_parser.h"
+
+/// The letters of an operator, and the role that they give an entity.
+struct role {
+    const char *code;
+    const char *format;
+    unsigned traits;
+    const char *format_in_class;
+};
+
+enum { INITIAL_VALUE = SWIFT_PREPARES | SWIFT_NOT_GENERIC };
+
+static const struct role accessors[] = {{"g", "getter"},
+                                        {"s", "setter"},
+                                        {"p", "", SWIFT_NOT_GENERIC},
+                                        {"M", "modify"},
+                                        {"r", "read"},
+                                        {"G", "getter"},
+                                        {"w", "willset"},
+                                        {"W", "didset"},
+                                        {"i", "init"},
+                                        {"x", "modify2"},
+                                        {"y", "read2"},
+                                        {"b", "borrow"},
+                                        {"z", "mutate"},
+                                        {"m", "materializeForSet"},
+                                        {"au", "unsafeMutableAddressor"},
+                                        {"aO", "owningMutableAddressor"},
+                                        {"ao", "nativeOwningMutableAddressor"},
+                                        {"aP", "nativePinningMutableAddressor"},
+                                        {"lu", "unsafeAddressor"},
+                                        {"lO", "owningAddressor"},
+                                        {"lo", "nativeOwningAddressor"},
+                                        {"lp", "nativePinningAddressor"},
+                                        {0}};
+static const struct role constructors[] = {
+    {"C", "init", SWIFT_CALLED, "__allocating_init"}, {"c", "init", SWIFT_CALLED}, {0}};
+static const struct role closures[] = {
+    {"U", "closure #%N", SWIFT_NOT_GENERIC}, {"u", "implicit closure #%N", SWIFT_NOT_GENERIC}, {0}};
+static const struct role untyped_entities[] = {
+    {"A", "default argument %n", INITIAL_VALUE},
+    {"i", "variable initialization expression", INITIAL_VALUE},
+    {"P", "property wrapper backing initializer", INITIAL_VALUE},
+    {"F", "property wrapped field init accessor", INITIAL_VALUE},
+    {"W", "property wrapper init from projected value", INITIAL_VALUE},
+    {"D", "deinit", 0, "__deallocating_deinit"},
+    {"Z", "deinit", 0, "__isolated_deallocating_deinit"},
+    {"d", "deinit"},
+    {"E", "__ivar_destroyer"},
+    {"e", "__ivar_initializer"},
+    {0}};
+static const struct role attached_macros[] = {{"Ma", "accessor macro @%t expansion #%N"},
+                                              {"Mr", "memberAttribute macro @%t expansion #%N"},
+                                              {"Mm", "member macro @%t expansion #%N"},
+                                              {"Mp", "peer macro @%t expansion #%N"},
+                                              {"Mc", "conformance macro @%t expansion #%N"},
+                                              {"Me", "extension macro @%t expansion #%N"},
+                                              {"Mq", "preamble macro @%t expansion #%N"},
+                                              {"Mb", "body macro @%t expansion #%N"},
+                                              {0}};
+static const struct role other_macros[] = {
+    {"Mf", "freestanding macro expansion #%N"}, {"Mu", "unique name #%N"}, {0}};
+
+/// NULL unless the next letters are the code of one of `roles`.
+static const struct role *accept_role(struct swift_parser *parser, const struct role *roles)
+{
+    for (; roles->code != NULL; roles++) {
+        if (scanner_accept_text(&parser->in, roles->code)) {
+            return roles;
+        }
+    }
+    return NULL;
+}
+
+/// Takes the context, which is the first operand of every entity.
+static const struct swift_node *finish(struct swift_parser *parser, struct swift_node *entity,
+                                       const struct role *role)
+{
+    const struct swift_node *context = swift_pop(parser, OPERAND_CONTEXT);
+    bool in_class = (context->traits & SWIFT_CLASS) != 0 && role->format_in_class != NULL;
+    entity->kind = SWIFT_ENTITY;
+    entity->traits |= role->traits;
+    entity->format = in_class ? role->format_in_class : role->format;
+    entity->parts[ENTITY_CONTEXT] = context;
+    return swift_make(parser, *entity);
+}
+
+static const struct swift_node *pop_labels(struct swift_parser *parser,
+                                           const struct swift_node *type)
+{
+    if (swift_pop_if(parser, SWIFT_EMPTY_LIST) != NULL) {
+        return NULL;
+    }
+    type = type->kind == SWIFT_GENERIC ? type->parts[1] : type;
+    if (type->kind != SWIFT_FUNCTION || (type->traits & SWIFT_FOREIGN) != 0) {
+        return NULL;
+    }
+    struct swift_node *labels = swift_list(parser, swift_parameter_count(type), "");
+    for (size_t i = labels->count; i-- > 0 && !parser->in.failed;) {
+        if (swift_pop_if(parser, SWIFT_SEPARATOR) == NULL) {
+            labels->items[i] = swift_pop(parser, OPERAND_IDENTIFIER);
+        }
+    }
+    return labels;
+}
+
+static struct swift_node typed_entity(struct swift_parser *parser, const struct swift_node *type)
+{
+    return (struct swift_node){
+        .parts = {[ENTITY_TYPE] = type, [ENTITY_LABELS] = pop_labels(parser, type)}};
+}
+
+static const struct swift_node *finish_named(struct swift_parser *parser,
+                                             const struct swift_node *type, const struct role *role)
+{
+    struct swift_node entity = typed_entity(parser, type);
+    entity.parts[ENTITY_NAME] = swift_pop(parser, OPERAND_NAME);
+    return finish(parser, &entity, role);
+}
+
+const struct swift_node *swift_pop_nominal(struct swift_parser *parser, unsigned traits)
+{
+    const struct swift_node *name = swift_pop(parser, OPERAND_NAME);
+    struct swift_node *type =
+        swift_phrase(parser, SWIFT_NOMINAL, "", swift_pop(parser, OPERAND_CONTEXT), name);
+    type->traits = traits;
+    return type;
+}
+
+const struct swift_node *swift_read_function(struct swift_parser *parser)
+{
+    const struct swift_node *signature = swift_pop_if(parser, SWIFT_SIGNATURE);
+    const struct swift_node *type = swift_pop_function_type(parser, "%l");
+    if (signature != NULL) {
+        type = swift_phrase(parser, SWIFT_GENERIC, NULL, signature, type);
+    }
+    return finish_named(parser, type, &(struct role){"F", "", SWIFT_CALLED});
+}
+
+const struct swift_node *swift_read_storage(struct swift_parser *parser, bool is_subscript)
+{
+    static const struct swift_node subscript = {SWIFT_NAME, .format = "subscript"};
+    const struct role *accessor = accept_role(parser, accessors);
+    if (accessor == NULL) {
+        return swift_fail(parser);
+    }
+    swift_pop_if(parser, SWIFT_FILE);
+    struct swift_node entity = typed_entity(parser, swift_pop(parser, OPERAND_TYPE));
+    entity.parts[ENTITY_NAME] = is_subscript ? &subscript : swift_pop(parser, OPERAND_NAME);
+    entity.traits = is_subscript && accessor->format[0] == '\0' ? SWIFT_CALLED : SWIFT_STORED;
+    return finish(parser, &entity, accessor);
+}
+
+static const struct swift_node *read_expansion(struct swift_parser *parser, const struct role *role,
+                                               bool is_attached)
+{
+    struct swift_node entity = {.number = swift_read_index(parser)};
+    const struct swift_node *macro = swift_pop(parser, OPERAND_IDENTIFIER);
+    entity.text = macro->text;
+    entity.parts[ENTITY_NAME] = is_attached ? swift_pop(parser, OPERAND_NAME) : macro;
+    swift_pop_if(parser, SWIFT_FILE);
+    return finish(parser, &entity, role);
+}
+
+static const struct swift_node *read_expansion_place(struct swift_parser *parser)
+{
+    uint32_t line = swift_read_index(parser);
+    uint32_t column = swift_read_index(parser);
+    const struct swift_node *file = swift_pop(parser, OPERAND_IDENTIFIER);
+    const char *format =
+        arena_printf(&parser->arena, "module %%0 file %%1 line %u column %u", line, column);
+    return swift_phrase(parser, SWIFT_CONTEXT, format, swift_pop(parser, OPERAND_IDENTIFIER), file);
+}
+
+const struct swift_node *swift_read_special_entity(struct swift_parser *parser)
+{
+    const struct role *role = accept_role(parser, closures);
+    if (role != NULL) {
+        struct swift_node closure = {.number = swift_read_index(parser)};
+        swift_pop(parser, OPERAND_TYPE);
+        return finish(parser, &closure, role);
+    }
+    role = accept_role(parser, constructors);
+    if (role != NULL) {
+        swift_pop_if(parser, SWIFT_FILE);
+        struct swift_node constructor = typed_entity(parser, swift_pop(parser, OPERAND_TYPE));
+        return finish(parser, &constructor, role);
+    }
+    role = accept_role(parser, untyped_entities);
+    if (role != NULL) {
+        uint32_t number = role->code[0] == 'A' ? swift_read_index(parser) : 0;
+        return finish(parser, &(struct swift_node){.number = number}, role);
+    }
+    role = accept_role(parser, attached_macros);
+    if (role != NULL) {
+        return read_expansion(parser, role, true);
+    }
+    role = accept_role(parser, other_macros);
+    if (role != NULL) {
+        return read_expansion(parser, role, false);
+    }
+    if (scanner_accept_text(&parser->in, "MX")) {
+        return read_expansion_place(parser);
+    }
+    bool is_macro = scanner_accept(&parser->in, 'm');
+    scanner_require(&parser->in, is_macro || scanner_accept(&parser->in, 'p'));
+    return finish_named(parser, swift_pop(parser, OPERAND_TYPE),
+                        &(struct role){"", "", is_macro ? SWIFT_CALLED : 0});
+}
+
+const struct swift_node *swift_read_debugger_type(struct swift_parser *parser)
+{
+    const struct swift_node *type = swift_pop(parser, OPERAND_TYPE);
+    if (parser->stack.count > 0) {
+        pop_labels(parser, type);
+    }
+    return swift_phrase(parser, SWIFT_GLOBAL, "%0", type, NULL);
+}

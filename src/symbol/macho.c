@@ -257,3 +257,8 @@ struct macho_symbol macho_symbol_at(const struct macho_symbols *symbols, size_t 
     symbol.value = object_read_word(symbols->object, &in);
     return symbol;
 }
+
+uint8_t macho_symbol_type_at(const struct macho_symbols *symbols, size_t index)
+{
+    return (uint8_t)symbols->records.chars[index * symbol_size(symbols->object) + sizeof(uint32_t)];
+}

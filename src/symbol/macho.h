@@ -27,7 +27,6 @@ enum {
 enum {
     MACHO_STAB_MASK = 0xE0,
     MACHO_STAB_FUNCTION = 0x24,
-    MACHO_STAB_SOURCE = 0x64,
     MACHO_STAB_OBJECT = 0x66,
 };
 
@@ -56,6 +55,8 @@ MUST_USE bool macho_read(struct object *object, struct error *err);
 struct macho_symbols macho_symbols_of(const struct object *object);
 /// `index` is below `count`.
 struct macho_symbol macho_symbol_at(const struct macho_symbols *symbols, size_t index);
+/// The same symbol's `type`, without touching its name.
+uint8_t macho_symbol_type_at(const struct macho_symbols *symbols, size_t index);
 
 /// True for a symbol that has an address in one of the object's sections.
 static inline bool macho_symbol_is_defined(const struct macho_symbol *symbol)

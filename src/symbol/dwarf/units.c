@@ -1,0 +1,224 @@
+// Opening DWARF: its sections, and the header and first entry of each unit.
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "symbol/dwarf/reader.h"
+
+enum { WORK_PER_BYTE = 16, LEAST_WORK = 1000000 };
+
+static const char *const section_names[DEBUG_SECTION_COUNT] = {
+    ".debug_info",     ".debug_abbrev", ".debug_str",    ".debug_str_offsets", ".debug_line",
+    ".debug_line_str", ".debug_addr",   ".debug_ranges", ".debug_rnglists"};
+
+bool unit_fail(struct unit *unit, enum dwarf_section section, uint64_t offset, const char *what)
+{
+    struct dwarf *dwarf = unit->dwarf;
+    if (unit->damage == NULL) {
+        unit->damage = arena_printf(&dwarf->arena, "%s, at 0x%" PRIx64 " in %s", what, offset,
+                                    section_names[section]);
+    }
+    if (dwarf->first_damage == NULL) {
+        dwarf->first_damage = unit->damage;
+    }
+    return false;
+}
+
+bool unit_spend(struct unit *unit, uint64_t work)
+{
+    if (work >= unit->dwarf->work_left) {
+        unit->dwarf->work_left = 0;
+        return unit_fail(unit, DEBUG_INFO, unit->offset, "the same bytes are used over and over");
+    }
+    unit->dwarf->work_left -= work;
+    return true;
+}
+
+void dwarf_read_length(struct cursor *in, uint8_t *offset_size)
+{
+    uint64_t length = cursor_u32(in);
+    *offset_size = length == UINT32_MAX ? 8 : 4;
+    length = length == UINT32_MAX ? cursor_u64(in) : length;
+    if (length > cursor_left(in)) {
+        cursor_fail(in);
+    } else {
+        in->bytes.length = in->offset + (size_t)length;
+    }
+}
+
+static bool read_header(struct unit *unit, struct cursor *in)
+{
+    struct encoding *encoding = &unit->encoding;
+    encoding->version = cursor_u16(in);
+    if (encoding->version < 2 || encoding->version > 5) {
+        return unit_fail(unit, DEBUG_INFO, unit->offset, "a unit's version is not 2 to 5");
+    }
+    uint8_t kind = DW_UT_COMPILE;
+    if (encoding->version == 5) {
+        kind = cursor_u8(in);
+        encoding->address_size = cursor_u8(in);
+    }
+    uint64_t abbreviations = cursor_unsigned(in, encoding->offset_size);
+    if (encoding->version < 5) {
+        encoding->address_size = cursor_u8(in);
+    }
+    if (kind == DW_UT_TYPE || kind == DW_UT_SPLIT_TYPE) {
+        cursor_bytes(in, 8U + encoding->offset_size);
+    } else if (kind == DW_UT_SKELETON || kind == DW_UT_SPLIT) {
+        cursor_bytes(in, 8);
+    }
+    if (in->failed || (encoding->address_size != 4 && encoding->address_size != 8) ||
+        unit->end - unit->offset > UINT32_MAX) {
+        return unit_fail(unit, DEBUG_INFO, unit->offset, "a unit's header is damaged");
+    }
+    unit->first_entry = in->offset;
+    return unit_load_abbreviations(unit, abbreviations);
+}
+
+static bool read_root(struct unit *unit, uint32_t number)
+{
+    struct cursor in = unit_cursor(unit, unit->first_entry);
+    if (cursor_varint(&in) == 0) { // dsymutil leaves units that are only a header.
+        return true;
+    }
+    struct entry root;
+    if (!unit_read_entry(unit, unit->first_entry, &root)) {
+        return false;
+    }
+    unit->string_offsets_base = root.string_offsets_base.number;
+    unit->addresses_base = root.addresses_base.number;
+    unit->range_lists_base = root.range_lists_base.number;
+    unit->has_lines = root.lines.form != 0;
+    unit->line_offset = root.lines.number;
+    if (!unit_read_string(unit, DEBUG_INFO, root.folder, &unit->folder) ||
+        !unit_read_address(unit, root.low, &unit->base_address) || !unit_read_ranges(unit, &root)) {
+        return false;
+    }
+    struct dwarf *dwarf = unit->dwarf;
+    for (size_t i = 0; i < dwarf->ranges.count; i++) {
+        struct address_range range = dwarf->ranges.items[i];
+        range_map_add(&dwarf->unit_map, range.start, range.end, number);
+    }
+    return true;
+}
+
+static void read_units(struct dwarf *dwarf)
+{
+    for (size_t offset = 0; offset < dwarf->sections[DEBUG_INFO].length;) {
+        struct cursor in = dwarf_cursor(dwarf, DEBUG_INFO, offset);
+        struct unit unit = {dwarf, offset, .folder = STR("")};
+        dwarf_read_length(&in, &unit.encoding.offset_size);
+        if (in.failed) {
+            unit_fail(&unit, DEBUG_INFO, offset, "a unit is longer than its section");
+            dwarf->section_damage = unit.damage;
+            return;
+        }
+        offset = unit.first_entry = unit.end = in.bytes.length;
+        if (cursor_left(&in) > 0) { // Else it is padding.
+            if (read_header(&unit, &in)) {
+                read_root(&unit, (uint32_t)dwarf->units.count);
+            }
+            ARRAY_PUSH(&dwarf->units, unit);
+        }
+    }
+}
+
+static bool read_sections(struct dwarf *dwarf, struct error *err)
+{
+    struct object *object = dwarf->object;
+    if (object->format == OBJECT_ELF && object->is_relocatable) {
+        return error_set(err, ERROR_INPUT, "the file is not linked, so its offsets are not final");
+    }
+    for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
+        const struct section *section = object_find_section(object, section_names[i]);
+        if (!object_read_section(object, section, &dwarf->sections[i], err)) {
+            return false;
+        }
+        dwarf->work_left += (uint64_t)WORK_PER_BYTE * dwarf->sections[i].length;
+    }
+    return true;
+}
+
+static uint64_t first_code_address(const struct object *object)
+{
+    uint64_t first = UINT64_MAX;
+    for (size_t i = 0; i < object->sections.count; i++) {
+        if (object->sections.items[i].is_code) {
+            first = SMALLER(first, object->sections.items[i].address);
+        }
+    }
+    return first == UINT64_MAX ? !object->is_relocatable : first;
+}
+
+static struct dwarf *create_one(struct object *object, struct dwarf *supplement)
+{
+    struct dwarf *dwarf = memory_allocate(1, sizeof *dwarf);
+    *dwarf = (struct dwarf){object, supplement, .work_left = LEAST_WORK,
+                            .first_code_address = first_code_address(object)};
+    for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
+        dwarf->sections[i] = STR("");
+    }
+    struct error err;
+    if (read_sections(dwarf, &err)) {
+        read_units(dwarf);
+    } else {
+        dwarf->section_damage = arena_copy(&dwarf->arena, str_from(err.message));
+        dwarf->first_damage = dwarf->section_damage;
+    }
+    return dwarf;
+}
+
+struct dwarf *dwarf_create(struct object *object, struct object *supplement)
+{
+    return create_one(object, supplement == NULL ? NULL : create_one(supplement, NULL));
+}
+
+void dwarf_destroy(struct dwarf *dwarf)
+{
+    while (dwarf != NULL) {
+        for (size_t i = 0; i < dwarf->units.count; i++) {
+            struct unit *unit = &dwarf->units.items[i];
+            line_table_deinit(&unit->lines);
+            array_deinit(&unit->subprograms);
+            range_map_deinit(&unit->subprogram_map);
+        }
+        array_deinit(&dwarf->units);
+        range_map_deinit(&dwarf->unit_map);
+        key_table_deinit(&dwarf->abbreviation_keys);
+        array_deinit(&dwarf->abbreviation_tables);
+        array_deinit(&dwarf->ranges);
+        array_deinit(&dwarf->calls);
+        arena_deinit(&dwarf->arena);
+        struct dwarf *supplement = dwarf->supplement;
+        memory_free(dwarf);
+        dwarf = supplement;
+    }
+}
+
+struct unit *dwarf_unit_at(struct dwarf *dwarf, uint64_t offset)
+{
+    for (size_t low = 0, high = dwarf->units.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        struct unit *unit = &dwarf->units.items[middle];
+        if (offset >= unit->end) {
+            low = middle + 1;
+        } else if (offset < unit->first_entry) {
+            high = middle;
+        } else {
+            return unit;
+        }
+    }
+    return NULL;
+}
+
+void dwarf_warn_of_damage(struct dwarf *dwarf, struct warning_list *warnings)
+{
+    for (; dwarf != NULL; dwarf = dwarf->supplement) {
+        if (dwarf->first_damage != NULL && !dwarf->has_warned) {
+            dwarf->has_warned = true;
+            warning_add(warnings, SEVERITY_WARNING, "damaged_symbols",
+                        "some DWARF in %s cannot be read (%s), so names there come from the symbol "
+                        "table, without lines; copy or build the file again",
+                        dwarf->object->path, dwarf->first_damage);
+        }
+    }
+}

@@ -87,7 +87,7 @@ const struct option *command_find_option(const struct command *command, struct s
 /// Checks `text` against the option's kind, and adds the setting.
 MUST_USE bool request_set(struct request *request, const struct option *option, const char *text,
                           struct error *err);
-/// Checks the number of operands, and runs the command.
+/// Checks the number of operands, reads the presets, and runs the command.
 MUST_USE bool request_run(struct request *request, struct host *host, struct error *err);
 void request_deinit(struct request *request);
 

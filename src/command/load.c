@@ -1,10 +1,13 @@
 #include "command/load.h"
 
+#include "command/options.h"
+#include "command/preset.h"
 #include "format/importer.h"
 #include "os/file.h"
 #include "profile/link.h"
 
-const struct option_group load_options = {"Reading", (const struct option *const[]){NULL}};
+const struct option_group load_options = {
+    "Reading", (const struct option *const[]){&source_option, &preset_option, NULL}};
 
 /// Overlapping globs can name a file twice by mistake.
 static bool is_repeat(struct text_list files, size_t index)

@@ -8,12 +8,15 @@ static const char *const metrics[] = {
 const struct option budget_option = {"--budget", OPTION_INTEGER, "BYTES",
                                      "A hard cap on the output; 0 is none."};
 const struct option depth_option = {"--depth", OPTION_INTEGER, "N",
-                                    "Frames to show of each stack; 0 is all."};
+                                    "Frames to show of each stack, or levels of a tree; 0 is all."};
 const struct option format_option = {"--format", OPTION_CHOICE, "FORMAT",
                                      "text (the default), json or markdown.", .choices = formats};
 const struct option json_option = {"--json", OPTION_FLAG, NULL, "The same as --format json."};
 const struct option output_option = {"--output", OPTION_PATH,        "FILE", "Write to this file.",
                                      "-o",       .has_effects = true};
+const struct option source_option = {
+    "--source",      OPTION_PATH,       "PATH", "Where `lines` looks for source that has moved.",
+    .repeats = true, .is_carried = true};
 const struct option threshold_option = {
     "--threshold", OPTION_PERCENT, "PERCENT",
     "Leave out rows below this share (1). 0 also lifts row caps."};

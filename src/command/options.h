@@ -10,6 +10,7 @@ extern const struct option depth_option;
 extern const struct option format_option;
 extern const struct option json_option;
 extern const struct option output_option; // The command line redirects the output itself.
+extern const struct option source_option;
 extern const struct option threshold_option;
 
 /// Which samples count.

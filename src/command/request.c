@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "command/command.h"
+#include "command/preset.h"
 #include "profile/profile.h"
 
 static bool read_choice(const struct option *option, const char *text, int64_t *number,
@@ -78,7 +78,7 @@ bool request_run(struct request *request, struct host *host, struct error *err)
         return error_set(err, ERROR_USAGE, "%s takes %s, as in: %s", command->name,
                          command->operands, command->examples[0]);
     }
-    return command->run(request, host, err);
+    return preset_apply(request, err) && command->run(request, host, err);
 }
 
 void request_deinit(struct request *request)

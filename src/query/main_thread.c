@@ -17,6 +17,22 @@ static int64_t time_before_launch(const struct selection *selection, const struc
     return part->run->conditions.is_attached ? 0 : part_window_ns(&before);
 }
 
+/// True if the part has samples, selected or not, of exactly one kept main thread.
+static bool has_main_thread(const struct selection *selection, const struct part *part)
+{
+    uint32_t found = 0;
+    for (size_t i = 0; i < part->table->samples.count; i++) {
+        uint32_t thread = part->table->samples.items[i].thread;
+        if (selection->profile->threads.items[thread].is_main && selection->keeps_thread[thread]) {
+            if (found != 0 && found != thread) {
+                return false;
+            }
+            found = thread;
+        }
+    }
+    return found != 0;
+}
+
 struct main_thread_load main_thread_load(const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
@@ -28,7 +44,11 @@ struct main_thread_load main_thread_load(const struct selection *selection)
             main_threads++;
         }
     }
-    if (selection->unit != UNIT_NS || !selection->has_times || selection->is_wall_time ||
+    // A main thread that waited throughout has no sample in the window.
+    if (main_threads == 0 && selection->parts.count == 1) {
+        main_threads = has_main_thread(selection, &selection->parts.items[0]);
+    }
+    if (!selection_is_cpu_time(selection) || !selection->has_times ||
         selection->keeps_stack != NULL || main_threads != selection->parts.count) {
         return (struct main_thread_load){0};
     }

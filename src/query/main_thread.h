@@ -9,3 +9,9 @@ struct main_thread_load {
 };
 
 struct main_thread_load main_thread_load(const struct selection *selection);
+
+/// True if it was on a CPU for under half of a window that is long enough to tell.
+static inline bool main_thread_waits(struct main_thread_load load)
+{
+    return load.window_ns >= 100 * NS_PER_MS && load.cpu_ns < load.window_ns / 2;
+}

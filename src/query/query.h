@@ -19,6 +19,7 @@ struct query {
     const char *during;
     struct text_list focus;
     struct text_list ignore;
+    bool allows_idle; // A time in which no thread ran is an answer, not an error.
 
     bool show_system;
     bool by_thread;

@@ -115,12 +115,18 @@ bool select_windows(struct selection *selection, struct error *err)
     return true;
 }
 
-int64_t part_window_ns(const struct part *part)
+int64_t part_overlap_ns(const struct part *part, struct span span)
 {
     int64_t length_ns = 0;
-    for (size_t i = 0; i < part->spans.count; i++) {
-        struct span span = part->spans.items[i];
-        length_ns += LARGER(SMALLER(span.end_ns, part->length_ns) - span.start_ns, 0);
+    for (size_t i = part_find_span(part, span.start_ns);
+         i < part->spans.count && part->spans.items[i].start_ns < span.end_ns; i++) {
+        struct span window = part->spans.items[i];
+        length_ns += SMALLER(window.end_ns, span.end_ns) - LARGER(window.start_ns, span.start_ns);
     }
     return length_ns;
+}
+
+int64_t part_window_ns(const struct part *part)
+{
+    return part_overlap_ns(part, (struct span){0, LARGER(part->length_ns, 0)});
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "query/caveats.h"
 #include "query/names.h"
 #include "query/select_steps.h"
 
@@ -115,10 +116,11 @@ static bool explain_empty(const struct selection *selection, int64_t other_state
                          other_states);
     }
     if (selection->has_window) {
-        return error_set(err, ERROR_USAGE,
-                         "no sample in that window passes the filters: the threads may have been "
-                         "waiting. Widen it; the run lasts from 0s to %s",
-                         unit_format_time(selection->parts.items[0].length_ns).chars);
+        return error_set(
+            err, ERROR_USAGE,
+            "no sample in that window passes the filters: the threads may have been "
+            "waiting, which `tracegist threads` shows. Widen it; the run lasts from 0s to %s",
+            unit_format_time(selection->parts.items[0].length_ns).chars);
     }
     return error_set(err, ERROR_USAGE,
                      "no sample passes all of the filters; leave out one of --focus, --ignore, "
@@ -135,7 +137,9 @@ bool selection_init(struct selection *selection, const struct profile *profile,
         return false;
     }
     int64_t other_states = tally(selection);
-    if (selection->samples == 0 && selection->weight == 0) {
+    bool may_be_empty =
+        query->allows_idle && query->metric == METRIC_CPU && selection->keeps_stack == NULL;
+    if (selection->samples == 0 && selection->weight == 0 && !may_be_empty) {
         return explain_empty(selection, other_states, err);
     }
     if (other_states > 0 && query->metric == METRIC_CPU) {
@@ -144,6 +148,7 @@ bool selection_init(struct selection *selection, const struct profile *profile,
                     "--metric wait shows them",
                     other_states);
     }
+    caveats_add(selection);
     return true;
 }
 
@@ -160,4 +165,13 @@ void selection_deinit(struct selection *selection)
     memory_free(selection->thread_samples);
     warning_list_deinit(&selection->warnings);
     *selection = (struct selection){0};
+}
+
+void selection_append_thread(const struct selection *selection, uint32_t thread, struct buffer *out)
+{
+    string_id process = profile_process_of(selection->profile, thread)->name;
+    names_append_thread(selection->profile, thread, out);
+    if (selection->process_count > 1 && process.index != 0) {
+        buffer_printf(out, " (%s)", profile_text(selection->profile, process));
+    }
 }

@@ -1,6 +1,7 @@
 // The first step of every query: which samples count. Nothing in the profile is changed.
 #pragma once
 
+#include "base/buffer.h"
 #include "query/query.h"
 
 /// From `start_ns` up to, but not including, `end_ns`.
@@ -52,11 +53,22 @@ struct selection {
 MUST_USE bool selection_init(struct selection *selection, const struct profile *profile,
                              const struct query *query, struct error *err);
 void selection_deinit(struct selection *selection);
+/// Appends a thread's title, with its process if several are selected.
+void selection_append_thread(const struct selection *selection, uint32_t thread,
+                             struct buffer *out);
 
 /// The length of the part's windows, or of its run when there is no window.
 int64_t part_window_ns(const struct part *part);
+/// How much of `span` lies in the part's windows.
+int64_t part_overlap_ns(const struct part *part, struct span span);
 
-static inline bool part_holds_time(const struct part *part, int64_t time_ns)
+static inline bool selection_is_cpu_time(const struct selection *selection)
+{
+    return selection->unit == UNIT_NS && !selection->is_wall_time;
+}
+
+/// The index of the first of the part's spans that ends after `time_ns`, or their count.
+static inline size_t part_find_span(const struct part *part, int64_t time_ns)
 {
     size_t low = 0;
     for (size_t high = part->spans.count; low < high;) {
@@ -67,7 +79,13 @@ static inline bool part_holds_time(const struct part *part, int64_t time_ns)
             high = middle;
         }
     }
-    return low < part->spans.count && part->spans.items[low].start_ns <= time_ns;
+    return low;
+}
+
+static inline bool part_holds_time(const struct part *part, int64_t time_ns)
+{
+    size_t span = part_find_span(part, time_ns);
+    return span < part->spans.count && part->spans.items[span].start_ns <= time_ns;
 }
 
 /// A zeroed cursor stands before the first sample.

@@ -92,12 +92,8 @@ static void label_threads(struct view *view)
     CLEANUP(buffer_deinit) struct buffer name = {0};
     view->thread_labels = memory_allocate(profile->threads.count, 4);
     for (uint32_t i = 0; i < profile->threads.count; i++) {
-        string_id process = profile_process_of(profile, i)->name;
         name.length = 0;
-        names_append_thread(profile, i, &name);
-        if (selection->process_count > 1 && process.index != 0) {
-            buffer_printf(&name, " (%s)", profile_text(profile, process));
-        }
+        selection_append_thread(selection, i, &name);
         struct label label = {LABEL_THREAD, arena_copy(&view->arena, buffer_str(&name))};
         view->thread_labels[i] = add_label(view, label);
     }
@@ -119,7 +115,8 @@ bool view_init(struct view *view, const struct profile *profile, const struct qu
             return false;
         }
     }
-    if (!view->shows_system && !has_own_code(&view->selection, is_system)) {
+    if (!view->shows_system && (view->selection.samples > 0 || view->selection.weight > 0) &&
+        !has_own_code(&view->selection, is_system)) {
         view->shows_system = true;
         warning_add(&view->selection.warnings, SEVERITY_NOTE, "nothing_own",
                     "no frame is your own code, so system code is shown; --own MODULE names "

@@ -71,6 +71,15 @@ struct value value_list(struct document *document, struct text_list list)
     return (struct value){VALUE_LIST, .list = {items, list.count}};
 }
 
+struct value value_integers(struct document *document, const int64_t *items, size_t count)
+{
+    int64_t *copy = arena_allocate(&document->arena, count, sizeof *copy);
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = items[i];
+    }
+    return (struct value){VALUE_INTEGERS, .integers = {copy, count}};
+}
+
 void document_next(struct document *document, struct text_list argv)
 {
     struct text_list copy = value_list(document, argv).list;
@@ -112,6 +121,11 @@ static struct value quantity(struct document *document, int64_t raw, struct quan
 struct value value_duration(struct document *document, int64_t ns)
 {
     return ns < 0 ? (struct value){0} : quantity(document, ns, unit_format_duration(ns));
+}
+
+struct value value_time(struct document *document, int64_t ns)
+{
+    return quantity(document, ns, unit_format_time(ns));
 }
 
 struct value value_weight(struct document *document, int64_t weight, enum unit unit)

@@ -13,6 +13,7 @@ enum value_kind {
     VALUE_REAL,
     VALUE_TEXT,
     VALUE_LIST,
+    VALUE_INTEGERS,
 };
 
 /// One figure or text, in two forms: raw for programs, and `shown` for people. Zeroed, it is null.
@@ -24,6 +25,10 @@ struct value {
         double real;
         const char *text;
         struct text_list list;
+        struct {
+            const int64_t *items;
+            size_t count;
+        } integers;
     };
 };
 
@@ -110,6 +115,8 @@ static inline struct value value_shown_as(struct value value, const char *shown)
 
 /// Copies the array, not the strings. It shows nothing unless told to.
 struct value value_list(struct document *document, struct text_list list);
+/// The same for numbers.
+struct value value_integers(struct document *document, const int64_t *items, size_t count);
 struct value value_integer(struct document *document, int64_t integer);
 struct value value_unsigned(struct document *document, uint64_t integer);
 /// What is not finite is null.
@@ -117,6 +124,8 @@ struct value value_real(struct document *document, double real, int decimals);
 /// Here and in value_duration, a negative number stands for what was not measured, and is null.
 struct value value_count(struct document *document, int64_t count);
 struct value value_duration(struct document *document, int64_t ns);
+/// A time in a run, shown so that --start and --end read it back exactly.
+struct value value_time(struct document *document, int64_t ns);
 struct value value_weight(struct document *document, int64_t weight, enum unit unit);
 /// A ratio, shown as "29.2%".
 struct value value_share(struct document *document, int64_t part, int64_t whole);

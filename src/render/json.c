@@ -68,6 +68,13 @@ static void append_value(struct buffer *out, struct value value)
     case VALUE_LIST:
         append_list(out, value.list);
         break;
+    case VALUE_INTEGERS:
+        buffer_append_char(out, '[');
+        for (size_t i = 0; i < value.integers.count; i++) {
+            buffer_printf(out, "%s%" PRId64, i > 0 ? ", " : "", value.integers.items[i]);
+        }
+        buffer_append_char(out, ']');
+        break;
     }
 }
 

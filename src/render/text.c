@@ -7,7 +7,7 @@
 #define YELLOW "\033[33m"
 #define PLAIN "\033[0m"
 
-enum { GAP = 2, WIDEST_PADDED = 48, DEEPEST_INDENT = 40 };
+enum { GAP = 2, WIDEST_PADDED = 64, DEEPEST_INDENT = 40 };
 
 static struct str shown(const struct row *row, size_t column)
 {

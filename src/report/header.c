@@ -5,6 +5,9 @@
 
 #include "query/names.h"
 
+/// With fewer, the sampling error is about ten points or more.
+enum { ENOUGH_SAMPLES = 100 };
+
 /// The one name of the selected processes, or NULL if they have several.
 static const char *process_name(const struct selection *selection)
 {
@@ -208,6 +211,21 @@ void header_add(struct report *report, const struct selection *selection)
     add_weight_line(report, selection);
     add_selection_line(report, selection);
     warning_add_all(&report->document.warnings, &selection->warnings);
+    if (selection->has_counts && selection->samples > 0 && selection->samples < ENOUGH_SAMPLES) {
+        warning_add(&report->document.warnings, SEVERITY_WARNING, "too_short",
+                    "this is too short to trust: with only %s, shares are rough. %s",
+                    report_counted(report, selection->samples, "sample", NULL),
+                    selection->has_window ? "Widen the window, or repeat the action"
+                                          : "Record for longer, or repeat the action");
+    }
+}
+
+const char *header_thread_title(struct report *report, const struct selection *selection,
+                                uint32_t thread)
+{
+    CLEANUP(buffer_deinit) struct buffer title = {0};
+    selection_append_thread(selection, thread, &title);
+    return arena_copy(&report->document.arena, buffer_str(&title));
 }
 
 struct value header_samples(struct report *report, const struct selection *selection,

@@ -6,6 +6,10 @@
 /// Each shortened name is held against every function. Past this much work, names stay whole.
 #define MOST_COMPARISONS ((size_t)5 * 1000 * 1000)
 
+enum { MOST_CALLEES = 3, CALLEE_WIDTH = 48 };
+/// Hidden callees are mentioned from this share of their caller's self weight.
+#define NOTABLE_SHARE 0.1
+
 void naming_deinit(struct naming *naming)
 {
     key_table_deinit(&naming->known);
@@ -82,4 +86,29 @@ struct value naming_value(struct naming *naming, const char *name)
 const char *naming_argument(struct naming *naming, const struct label *label)
 {
     return naming_shorten(naming, label->full_name);
+}
+
+struct value naming_callees(struct naming *naming, const struct site *sites, size_t count,
+                            int64_t whole)
+{
+    CLEANUP(buffer_deinit) struct buffer names = {0};
+    double share = 0;
+    size_t named = 0;
+    for (size_t i = 0; i < count && named < MOST_CALLEES; i++) {
+        double its_share = (double)sites[i].tally.weight / (double)LARGER(whole, 1);
+        if (sites[i].callee.index == 0 || its_share < NOTABLE_SHARE) {
+            continue;
+        }
+        const char *name = naming_shorten(naming, site_callee_name(naming->profile, &sites[i]));
+        if (named > 0 && names.length + strlen(name) > CALLEE_WIDTH) {
+            break;
+        }
+        buffer_separate(&names, ", ");
+        buffer_append_text(&names, name);
+        share += its_share;
+        named++;
+    }
+    return value_text(named == 0 ? NULL
+                                 : document_printf(&naming->report->document, "%.0f%% in %s",
+                                                   100 * share, buffer_text(&names)));
 }

@@ -1,16 +1,15 @@
 #include "report/summary.h"
 
 #include "base/memory.h"
+#include "query/intervals.h"
 #include "query/main_thread.h"
 #include "query/sites.h"
 #include "query/tails.h"
 #include "report/header.h"
 #include "report/missing_symbols.h"
-#include "report/naming.h"
+#include "report/next.h"
 
-enum { USUAL_ROWS = 10, MOST_CALLEES = 3, CALLEE_WIDTH = 48 };
-/// Hidden callees are mentioned from this share of a function's self weight.
-#define NOTABLE_SHARE 0.1
+enum { USUAL_ROWS = 10 };
 
 struct summary {
     const struct view *view;
@@ -24,6 +23,7 @@ struct summary {
     struct site_list lines;
     struct site_list callees;
     struct main_thread_load main_thread;
+    struct interval_list hangs;
 };
 
 static void summary_deinit(struct summary *summary)
@@ -37,6 +37,7 @@ static void summary_deinit(struct summary *summary)
     array_deinit(&summary->stacks);
     array_deinit(&summary->lines);
     array_deinit(&summary->callees);
+    array_deinit(&summary->hangs);
 }
 
 static void visit(void *context, const struct path *path)
@@ -93,6 +94,7 @@ static void compute(struct summary *summary, const struct report_options *option
     sites_list(&summary->sites, view, is_listed, SITE_BY_LINE, &summary->lines);
     sites_list(&summary->sites, view, summary->is_hot, SITE_BY_CALLEE, &summary->callees);
     summary->main_thread = main_thread_load(&view->selection);
+    intervals_select(&view->selection, INTERVAL_HANG, &summary->hangs);
 }
 
 struct layout {
@@ -159,34 +161,18 @@ static void fill_place(const struct layout *layout, uint32_t label, struct value
                                                values[LINE].shown));
 }
 
-/// "93% in malloc, free": the share is that of the callees that are named.
 static struct value describe_callees(const struct layout *layout, const struct ranked *function)
 {
     const struct site_list *callees = &layout->summary->callees;
-    CLEANUP(buffer_deinit) struct buffer names = {0};
-    double share = 0;
+    size_t first = site_list_find(callees, function->index);
     size_t count = 0;
-    for (size_t i = site_list_find(callees, function->index);
-         i < callees->count && callees->items[i].label == function->index && count < MOST_CALLEES;
-         i++) {
-        const struct site *site = &callees->items[i];
-        double its_share = (double)site->tally.weight / (double)LARGER(function->tally.weight, 1);
-        if (site->callee.index == 0 || its_share < NOTABLE_SHARE) {
-            continue;
-        }
-        const char *name =
-            naming_shorten(layout->naming, site_callee_name(layout->selection->profile, site));
-        if (count > 0 && names.length + strlen(name) > CALLEE_WIDTH) {
-            break;
-        }
-        buffer_separate(&names, ", ");
-        buffer_append_text(&names, name);
-        share += its_share;
+    while (first + count < callees->count &&
+           callees->items[first + count].label == function->index) {
         count++;
     }
-    return value_text(count == 0 ? NULL
-                                 : document_printf(layout->document, "%.0f%% in %s", 100 * share,
-                                                   buffer_text(&names)));
+    return count == 0 ? (struct value){0}
+                      : naming_callees(layout->naming, callees->items + first, count,
+                                       function->tally.weight);
 }
 
 static struct value *add_function(const struct layout *layout, struct section *table,
@@ -337,7 +323,7 @@ static void add_stacks(const struct layout *layout)
 static void add_main_thread(const struct layout *layout)
 {
     struct main_thread_load load = layout->summary->main_thread;
-    if (load.window_ns >= 100 * NS_PER_MS && load.cpu_ns < load.window_ns / 2) {
+    if (main_thread_waits(load)) {
         document_line(
             layout->document, "Main thread: on CPU %s of %s, so most of its time is waiting.",
             unit_format_seconds(load.cpu_ns).chars, unit_format_seconds(load.window_ns).chars);
@@ -354,11 +340,18 @@ static void add_next(const struct layout *layout)
                     "%s is in stacks with no frame of your own code",
                     value_share(layout->document, hidden, layout->selection->weight).shown);
         report_next(layout->report, "summary", &(struct argument){"--show-system"}, 1);
-    } else if (hottest > 0) {
-        struct argument extra[] = {
-            {"--focus", naming_argument(layout->naming, summary->self.items[0].label)},
-            {"--show-system"}};
-        report_next(layout->report, "summary", extra, COUNT_OF(extra));
+    } else if (hottest > 0 &&
+               !next_lines(layout->naming, summary->view, summary->self.items[0].index)) {
+        next_callers(layout->naming, summary->view, summary->self.items[0].index);
+    }
+    if (summary->hangs.count > 0 && !layout->selection->has_window) {
+        warning_add(&layout->document->warnings, SEVERITY_NOTE, "hangs",
+                    "this run has %s; --during hang selects that time",
+                    report_counted(layout->report, (int64_t)summary->hangs.count, "hang", NULL));
+        report_next(layout->report, "timeline", NULL, 0);
+    }
+    if (main_thread_waits(summary->main_thread)) {
+        report_next(layout->report, "threads", NULL, 0);
     }
 }
 

@@ -1,0 +1,36 @@
+#include "report/tree.h"
+#include "command/load.h"
+#include "command/options.h"
+
+static const struct option invert_option = {
+    "--invert", OPTION_FLAG, NULL,
+    "Start from the functions that samples end in, with their callers below."};
+static const struct option_group tree_options = {
+    "Direction", (const struct option *const[]){&invert_option, NULL}};
+
+static bool run(struct request *request, struct host *host, struct error *err)
+{
+    struct report_options options = options_report(request, host);
+    bool is_inverted = request_find(request, &invert_option) != NULL;
+    CLEANUP(input_deinit) struct input input = {0};
+    return input_view(&input, request, options_query(request, false), host, err) &&
+           tree_write(&input.view, is_inverted, &options, host->out, err);
+}
+
+const struct command tree_command = {
+    .name = "tree",
+    .operands = "FILE...",
+    .least_operands = 1,
+    .purpose = "The call tree, from the root or from the leaves.",
+    .details = "Gives the total weight, self weight and samples of each path that reaches the "
+               "threshold. In text, a chain of calls that all samples follow shares one row.",
+    .examples =
+        (const char *const[]){
+            "tracegist tree samples.xml --invert",
+            "tracegist tree samples.xml --by-thread --start 1.2s --end 1.5s",
+            "tracegist tree samples.xml --focus parse --show-system --flatten-recursion", NULL},
+    .groups = (const struct option_group *const[]){&tree_options, &cut_options, &selection_options,
+                                                   &rewrite_options, &load_options, &output_options,
+                                                   NULL},
+    .run = run,
+};

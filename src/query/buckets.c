@@ -1,0 +1,103 @@
+#include "query/buckets.h"
+
+#include "base/memory.h"
+
+/// A bucket joins the window of a peak from this share of the peak's weight.
+#define NEAR_PEAK 0.7
+
+static struct span find_extent(const struct selection *selection)
+{
+    struct span extent = {INT64_MAX, 0};
+    for (size_t i = 0; i < selection->parts.count; i++) {
+        const struct part *part = &selection->parts.items[i];
+        if (part->spans.count > 0) {
+            extent.start_ns = SMALLER(extent.start_ns, part->spans.items[0].start_ns);
+            extent.end_ns =
+                LARGER(extent.end_ns, SMALLER(ARRAY_LAST(&part->spans).end_ns, part->length_ns));
+        }
+    }
+    for (struct sample_cursor at = {0}; selection_next(selection, &at);) {
+        extent.start_ns = SMALLER(extent.start_ns, at.sample->time_ns);
+        extent.end_ns = LARGER(extent.end_ns, at.sample->time_ns + 1);
+    }
+    return extent.start_ns < extent.end_ns ? extent : (struct span){0, 1};
+}
+
+/// The least of 1, 2, 5, 10, 20 and so on that reaches `least`.
+static int64_t round_up(int64_t least)
+{
+    int64_t power = 1;
+    while (5 * power < least) {
+        power *= 10;
+    }
+    return power >= least ? power : 2 * power >= least ? 2 * power : 5 * power;
+}
+
+void buckets_init(struct buckets *buckets, const struct selection *selection, size_t most,
+                  int64_t least_width_ns)
+{
+    struct span extent = find_extent(selection);
+    int64_t last_ns = extent.end_ns - extent.start_ns - 1;
+    int64_t width_ns = round_up(LARGER(last_ns / (int64_t)most + 1, least_width_ns));
+    *buckets = (struct buckets){extent.start_ns, extent.end_ns, width_ns,
+                                (size_t)(last_ns / width_ns) + 1};
+    struct arena *arena = &buckets->arena;
+    buckets->all = arena_allocate(arena, buckets->count, sizeof(int64_t));
+    buckets->of_thread =
+        arena_allocate(arena, selection->profile->threads.count, sizeof(int64_t *));
+    for (struct sample_cursor at = {0}; selection_next(selection, &at);) {
+        int64_t **weights = &buckets->of_thread[at.sample->thread];
+        if (*weights == NULL) {
+            *weights = arena_allocate(arena, buckets->count, sizeof(int64_t));
+        }
+        int64_t bucket = (at.sample->time_ns - extent.start_ns) / width_ns;
+        (*weights)[bucket] += at.sample->weight;
+        buckets->all[bucket] += at.sample->weight;
+    }
+}
+
+void buckets_deinit(struct buckets *buckets)
+{
+    arena_deinit(&buckets->arena);
+    *buckets = (struct buckets){0};
+}
+
+struct span buckets_span(const struct buckets *buckets, size_t first, size_t end)
+{
+    return (struct span){
+        buckets->start_ns + (int64_t)first * buckets->width_ns,
+        SMALLER(buckets->start_ns + (int64_t)end * buckets->width_ns, buckets->end_ns)};
+}
+
+size_t buckets_find_busiest(const struct buckets *buckets, struct busy_window *out, size_t most)
+{
+    // What a window has taken counts as empty from then on.
+    CLEANUP(memory_release) int64_t *left = memory_allocate(buckets->count, sizeof(int64_t));
+    double mean = 0;
+    for (size_t i = 0; i < buckets->count; i++) {
+        left[i] = buckets->all[i];
+        mean += (double)left[i] / (double)buckets->count;
+    }
+    for (size_t found = 0; found < most; found++) {
+        size_t peak = 0;
+        for (size_t i = 1; i < buckets->count; i++) {
+            peak = left[i] > left[peak] ? i : peak;
+        }
+        if (left[peak] == 0 || (found > 0 && (double)left[peak] <= mean)) {
+            return found;
+        }
+        double least = NEAR_PEAK * (double)left[peak];
+        size_t first = peak;
+        while (first > 0 && (double)left[first - 1] >= least) {
+            first--;
+        }
+        size_t end = first;
+        int64_t weight = 0;
+        for (; end < buckets->count && (double)left[end] >= least; end++) {
+            weight += left[end];
+            left[end] = 0;
+        }
+        out[found] = (struct busy_window){buckets_span(buckets, first, end), weight};
+    }
+    return most;
+}

@@ -17,18 +17,6 @@ static void reader_deinit(struct folded_reader *reader)
     array_deinit(&reader->frames);
 }
 
-/// Removes the last word of `line`, which is trimmed, and returns it.
-static struct str take_weight(struct str *line)
-{
-    size_t start = line->length;
-    while (start > 0 && !char_is_space(line->chars[start - 1])) {
-        start--;
-    }
-    struct str weight = str_skip(*line, start);
-    *line = str_trim(str_head(*line, start));
-    return weight;
-}
-
 static bool detect(const struct source *source)
 {
     struct str rest = source->head;
@@ -44,7 +32,7 @@ static bool detect(const struct source *source)
         return str_contains(line, ";") && strchr("<{", line.chars[0]) == NULL;
     }
     int64_t weight = 0;
-    return number_parse_scaled(take_weight(&line), 1, &weight) && line.length > 0;
+    return number_parse_scaled(text_take_last_word(&line), 1, &weight) && line.length > 0;
 }
 
 static frame_id read_frame(struct folded_reader *reader, struct str name)
@@ -78,13 +66,8 @@ static bool read_stack(struct folded_reader *reader, struct str text, stack_id *
         frame_id frame = read_frame(reader, str_take_until(&text, ';'));
         ARRAY_PUSH(frames, frame);
     }
-    for (size_t i = 0, j = frames->count - 1; i < j; i++, j--) {
-        frame_id outer = frames->items[i];
-        frames->items[i] = frames->items[j];
-        frames->items[j] = outer;
-    }
-    *stack = stack_intern(&reader->profile->stacks, frames->items, frames->count);
-    return text_check_depth(frames->count, err);
+    text_reverse_frames(frames);
+    return text_intern_stack(reader->profile, frames, stack, err);
 }
 
 static bool read_line(void *context, struct str line, struct error *err)
@@ -94,7 +77,7 @@ static bool read_line(void *context, struct str line, struct error *err)
         (line.length == 1 || !str_contains(line, ";") || char_is_space(line.chars[1]))) {
         return true;
     }
-    struct str text = take_weight(&line);
+    struct str text = text_take_last_word(&line);
     struct str whole = text;
     str_take_suffix(&whole, ".0");
     uint64_t weight = 0;
@@ -120,13 +103,13 @@ static bool read_folded(struct source *source, const struct import_options *opti
     (void)options;
     CLEANUP(reader_deinit)
     struct folded_reader reader = {.profile = profile, .thread = text_unknown_thread(profile)};
-    bool is_cut_off = false;
+    struct text_end end = {0};
     if (!text_add_table(profile, "folded", UNIT_COUNT, &reader.table, err) ||
-        !text_read_lines(source, read_line, &reader, &is_cut_off, err)) {
+        !text_read_lines(source, read_line, &reader, &end, err)) {
         return false;
     }
     profile->tables.items[reader.table].has_counts = false;
-    if (is_cut_off) {
+    if (end.is_cut_off) {
         text_warn_truncated(profile, reader.table, "stacks");
     }
     return true;

@@ -3,15 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/number.h"
 #include "codec/lines.h"
 
 bool text_read_lines(struct source *source, text_line_reader *read_line, void *context,
-                     bool *is_cut_off, struct error *err)
+                     struct text_end *end, struct error *err)
 {
     CLEANUP(line_reader_deinit) struct line_reader reader = {.stream = source->stream};
     while (line_reader_next(&reader, err)) {
         if (reader.is_done || (reader.is_unended && stream_was_cut_off(source->stream))) {
-            *is_cut_off = stream_was_cut_off(source->stream);
+            end->is_cut_off = stream_was_cut_off(source->stream);
             return true;
         }
         struct str line = reader.line;
@@ -20,9 +21,10 @@ bool text_read_lines(struct source *source, text_line_reader *read_line, void *c
         while (line.length > 0 && char_is_space(line.chars[line.length - 1])) {
             line.length--;
         }
+        end->has_blank_line = line.length == 0;
         if (line.length > 0 && !read_line(context, line, err)) {
-            *is_cut_off = reader.is_unended && reader.number > 1;
-            return *is_cut_off || error_wrap(err, "line %" PRIu64, reader.number);
+            end->is_cut_off = reader.is_unended && reader.number > 1;
+            return end->is_cut_off || error_wrap(err, "line %" PRIu64, reader.number);
         }
     }
     return false;
@@ -58,12 +60,56 @@ thread_id text_unknown_thread(struct profile *profile)
     return profile_intern_thread(profile, (struct thread){.process = process});
 }
 
-bool text_check_depth(size_t depth, struct error *err)
+struct str text_take_last_word(struct str *text)
 {
-    return depth <= STACK_MAX_DEPTH ||
-           error_set(err, ERROR_INPUT,
-                     "a stack is deeper than the limit of %d frames; record with a smaller depth",
-                     STACK_MAX_DEPTH);
+    *text = str_trim(*text);
+    size_t start = text->length;
+    while (start > 0 && !char_is_space(text->chars[start - 1])) {
+        start--;
+    }
+    struct str word = str_skip(*text, start);
+    *text = str_trim(str_head(*text, start));
+    return word;
+}
+
+bool text_read_place(struct profile *profile, struct str text, struct frame *frame)
+{
+    size_t colon = str_find_last(text, STR(":"));
+    struct str after = str_skip(text, colon + 1);
+    uint64_t line = 0;
+    // A column can follow the line.
+    if (colon == STR_NOT_FOUND || !number_parse_decimal(str_take_until(&after, ','), &line)) {
+        return false;
+    }
+    struct str file = str_head(text, colon);
+    if (!str_is(file, "??") && line <= MAX_LINE) {
+        frame->file = profile_intern(profile, file);
+        frame->line = line & MAX_LINE;
+    }
+    return true;
+}
+
+void text_reverse_frames(struct frame_list *frames)
+{
+    for (size_t i = 0, end = frames->count; i + 1 < end; i++, end--) {
+        frame_id first = frames->items[i];
+        frames->items[i] = frames->items[end - 1];
+        frames->items[end - 1] = first;
+    }
+}
+
+bool text_intern_stack(struct profile *profile, const struct frame_list *frames, stack_id *stack,
+                       struct error *err)
+{
+    if (frames->count > STACK_MAX_DEPTH) {
+        return error_set(err, ERROR_INPUT,
+                         "a stack is deeper than the limit of %d frames; record with a smaller "
+                         "depth",
+                         STACK_MAX_DEPTH);
+    }
+    *stack = frames->count == 0 ? (stack_id){0}
+                                : stack_intern(&profile->stacks, frames->items, frames->count);
+    return true;
 }
 
 frame_id *frame_cache_slot(struct frame_cache *cache, struct str text)

@@ -1,0 +1,242 @@
+// Instruments' Edit > Deep Copy of a call tree: a header, then rows with tabs between their cells.
+// The spaces before a row's name give its depth.
+#include "base/number.h"
+#include "codec/lines.h"
+#include "format/text/amount.h"
+#include "format/text/outline.h"
+#include "format/text/text.h"
+
+enum { MOST_COLUMNS = 32 };
+
+/// What a row has besides its place in the outline.
+struct row_weights {
+    int64_t self;
+    int64_t slack; // Of its total, its self weight and its children's totals together.
+};
+
+struct copy_reader {
+    struct profile *profile;
+    struct table *table;
+    size_t name_column;
+    size_t self_column;      // 0 if there is none.
+    struct str implied_unit; // Of the self weights.
+    struct outline outline;
+    ARRAY(struct row_weights) weights;
+    struct frame_cache cache;
+};
+
+static void reader_deinit(struct copy_reader *reader)
+{
+    outline_deinit(&reader->outline);
+    array_deinit(&reader->weights);
+    frame_cache_deinit(&reader->cache);
+}
+
+static bool is_header(struct str line)
+{
+    static const char *const starts[] = {"Weight", "Running Time", "Bytes Used", "Cycles", NULL};
+    return str_starts_with_any(str_trim(line), starts) && str_contains(line, "Symbol Name");
+}
+
+static bool detect(const struct source *source)
+{
+    struct str head = source->head;
+    return is_header(lines_take(&head));
+}
+
+static bool read_header(struct copy_reader *reader, struct str line, struct error *err)
+{
+    reader->name_column = reader->self_column = 0;
+    line = str_trim(line);
+    for (size_t i = 0; line.length > 0 && i < MOST_COLUMNS; i++) {
+        struct str title = str_trim(str_take_until(&line, '\t'));
+        if (str_starts_with(title, "Symbol Name")) {
+            reader->name_column = i;
+        } else if (str_is(title, "Self Weight") || str_is(title, "Self (ms)") ||
+                   str_is(title, "Self Bytes") || str_is(title, "Self")) {
+            reader->self_column = i;
+            reader->implied_unit = str_ends_with(title, "(ms)") ? STR("ms") : STR("");
+        }
+    }
+    return reader->name_column > 0 ||
+           error_set(err, ERROR_INPUT,
+                     "this Deep Copy has lost the tabs between its columns; paste it again, with "
+                     "`pbpaste > tree.txt`");
+}
+
+static bool read_amount(struct copy_reader *reader, struct str cell, struct str implied_unit,
+                        struct amount *amount, struct error *err)
+{
+    cell = str_trim(cell);
+    if (!amount_parse(cell, implied_unit, amount)) {
+        return error_set(err, ERROR_INPUT,
+                         "\"%.*s\" is no weight in time, cycles or bytes, such as \"846.00 ms\"; "
+                         "copy the call tree again with Edit > Deep Copy",
+                         STR_ARGS(cell));
+    }
+    struct table *table = reader->table;
+    if (amount->value > 0 && amount->unit != table->unit) {
+        if (reader->outline.rows.count > 0 && reader->outline.rows.items[0].below > 0) {
+            return error_set(err, ERROR_INPUT,
+                             "\"%.*s\" is not in %s, as the rows before it are; keep one call "
+                             "tree in a file",
+                             STR_ARGS(cell), unit_name(table->unit));
+        }
+        table->unit = amount->unit;
+    }
+    return true;
+}
+
+/// Above the functions there can be rows such as "feed (4021)" and "Main Thread  0x2f41a0".
+static thread_id read_owner(struct copy_reader *reader, struct str name, size_t indent)
+{
+    struct profile *profile = reader->profile;
+    uint32_t parent = outline_parent(&reader->outline, indent);
+    struct outline_row above =
+        parent == 0 ? (struct outline_row){0} : reader->outline.rows.items[parent];
+    struct thread thread = profile->threads.items[above.thread.index];
+    struct str last = text_take_last_word(&name);
+    uint64_t number = 0;
+    if (above.frame.index != 0 || thread.has_tid || name.length == 0) {
+        return (thread_id){0};
+    }
+    if (str_starts_with(last, "0x") && number_parse_hex(last, &number)) {
+        thread.process =
+            parent != 0 ? thread.process : profile_intern_process(profile, UNKNOWN, STR(""));
+        thread.has_tid = true;
+        thread.tid = number;
+        thread.is_main = str_is(name, "Main Thread");
+        thread.name = profile_intern(profile, name);
+        return profile_intern_thread(profile, thread);
+    }
+    if (parent == 0 && str_take_prefix(&last, "(") && str_take_suffix(&last, ")") &&
+        number_parse_decimal(last, &number) && number <= INT32_MAX) {
+        thread.process = profile_intern_process(profile, (int64_t)number, name);
+        return profile_intern_thread(profile, thread);
+    }
+    return (thread_id){0};
+}
+
+static frame_id read_frame(struct copy_reader *reader, struct str name)
+{
+    frame_id *slot = frame_cache_slot(&reader->cache, name);
+    if (slot->index == 0) {
+        struct frame frame = {.flags = str_take_suffix(&name, " [inlined]") ? FRAME_INLINED : 0};
+        frame.function = profile_intern_function(
+            reader->profile, import_name(reader->profile, name), (string_id){0});
+        *slot = profile_intern_frame(reader->profile, frame);
+    }
+    return *slot;
+}
+
+static bool add_row(struct copy_reader *reader, struct str cell, struct amount total,
+                    struct amount self, struct error *err)
+{
+    struct str name = str_trim(cell);
+    struct outline_row row = {.indent = (size_t)(name.chars - cell.chars), .total = total.value};
+    row.thread = read_owner(reader, name, row.indent);
+    row.frame = row.thread.index == 0 ? read_frame(reader, name) : (frame_id){0};
+    if (!outline_add(&reader->outline, row, err)) {
+        return false;
+    }
+    ARRAY_EXTEND(&reader->weights, 1);
+    reader->weights.items[ARRAY_LAST(&reader->outline.rows).parent].slack += total.slack;
+    ARRAY_PUSH(&reader->weights, (struct row_weights){self.value, total.slack + self.slack});
+    reader->table->row_count++;
+    return true;
+}
+
+static bool read_line(void *context, struct str line, struct error *err)
+{
+    struct copy_reader *reader = context;
+    if (is_header(line)) {
+        return read_header(reader, line, err);
+    }
+    struct str cells[MOST_COLUMNS];
+    for (size_t i = 0; i <= LARGER(reader->name_column, reader->self_column); i++) {
+        cells[i] = str_take_until(&line, '\t');
+    }
+    // Some versions put the cell of an icon before the name, and give it no title.
+    struct str name = cells[reader->name_column];
+    name = str_trim(name).length == 0 ? str_take_until(&line, '\t') : name;
+    if (str_trim(name).length == 0) {
+        return error_set(err, ERROR_INPUT,
+                         "the row has no name in column %zu; paste the Deep Copy again, with "
+                         "`pbpaste > tree.txt`, so that its tabs stay",
+                         reader->name_column + 1);
+    }
+    struct amount total = {0};
+    struct amount self = {0};
+    return read_amount(reader, cells[0], STR(""), &total, err) &&
+           (reader->self_column == 0 ||
+            read_amount(reader, cells[reader->self_column], reader->implied_unit, &self, err)) &&
+           add_row(reader, name, total, self, err);
+}
+
+/// In an inverted tree an outermost row has all its weight as its own, and again in its callers.
+static bool is_inverted(const struct copy_reader *reader)
+{
+    const struct outline_row *rows = reader->outline.rows.items;
+    for (size_t i = 1; i < reader->outline.rows.count; i++) {
+        if (rows[i].frame.index != 0 && rows[rows[i].parent].frame.index == 0 &&
+            rows[i].total > 0 && reader->weights.items[i].self == rows[i].total &&
+            rows[i].below > rows[i].total / 2) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Self weights are rounded more finely than totals, so they are used where the copy has them.
+static bool add_samples(struct copy_reader *reader, bool *has_lost_rows, struct error *err)
+{
+    enum outline_path path = is_inverted(reader) ? PATH_INVERTED : PATH_WHOLE;
+    bool has_self = reader->self_column != 0 && path == PATH_WHOLE;
+    for (uint32_t i = 1; i < reader->outline.rows.count; i++) {
+        const struct outline_row *row = &reader->outline.rows.items[i];
+        struct row_weights weights = reader->weights.items[i];
+        int64_t rest = row->total - row->below;
+        bool is_rounding = row->below > 0 && rest <= weights.slack / 2;
+        int64_t self = has_self ? weights.self : is_rounding ? 0 : rest;
+        bool is_lost = rest - self > weights.slack;
+        *has_lost_rows |= is_lost;
+        if ((self > 0 && !outline_add_sample(&reader->outline, i, path, self, 1, reader->profile,
+                                             reader->table, err)) ||
+            (is_lost && !outline_add_sample(&reader->outline, i, PATH_LOST_LEAF, rest - self, 1,
+                                            reader->profile, reader->table, err))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_deep_copy(struct source *source, const struct import_options *options,
+                           struct profile *profile, struct error *err)
+{
+    (void)options;
+    uint32_t table = 0;
+    if (!text_add_table(profile, "deep-copy", UNIT_NS, &table, err)) {
+        return false;
+    }
+    CLEANUP(reader_deinit)
+    struct copy_reader reader = {.profile = profile, .table = &profile->tables.items[table]};
+    reader.table->has_counts = false;
+    struct text_end end = {0};
+    bool has_lost_rows = false;
+    if (!text_read_lines(source, read_line, &reader, &end, err) ||
+        !add_samples(&reader, &has_lost_rows, err)) {
+        return false;
+    }
+    if (has_lost_rows) {
+        warning_add(&profile->warnings, SEVERITY_WARNING, "truncated",
+                    "%s is cut off (truncated) or filtered: rows weigh more than what is below "
+                    "them, and the rest is shown as " UNRESOLVED_NAME
+                    "; copy the whole tree with Edit > Deep Copy",
+                    import_file_name(profile));
+    } else if (end.is_cut_off) {
+        text_warn_truncated(profile, table, "stacks");
+    }
+    return true;
+}
+
+const struct importer deep_copy_importer = {"Instruments Deep Copy", detect, read_deep_copy};

@@ -118,6 +118,10 @@ static bool read_frame(struct call_graph *graph, struct str line, struct error *
     frame.frame.address = call_graph_take_address(&text, &state);
     take_module(graph, &text, &frame);
     call_graph_take_offset(&text);
+    if (frame.frame.address == 0 && str_starts_with(text, "<")) {
+        // A row such as "<truncated backtrace>" is no code of the user's.
+        frame.module = profile_intern(graph->profile, STR("[spindump]"));
+    }
     return call_graph_add_frame(graph, indent, count, text, frame, err);
 }
 

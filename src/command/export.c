@@ -3,7 +3,9 @@
 #include "export/exporter.h"
 
 static const struct option export_format_option = {
-    "--format", OPTION_CHOICE, "FORMAT", "folded (the default).", .choices = exporter_names};
+    "--format", OPTION_CHOICE, "FORMAT",
+    "folded (the default), pprof, speedscope, trace-event (for Perfetto) or svg (a flame graph).",
+    .choices = exporter_names};
 
 static const struct option_group export_options = {
     "Output", (const struct option *const[]){&export_format_option, &output_option, NULL}};
@@ -21,7 +23,12 @@ static bool run(struct request *request, struct host *host, struct error *err)
     if (!input_view(&input, request, query, host, err)) {
         return false;
     }
-    const struct warning_list *warnings = &input.view.selection.warnings;
+    struct warning_list *warnings = &input.view.selection.warnings;
+    if (exporter->is_timeline && !input.view.selection.has_times) {
+        warning_add(warnings, SEVERITY_NOTE, "no_times",
+                    "this profile has no times, so its stacks are laid end to end: their lengths "
+                    "are their weights, and their order means nothing");
+    }
     for (size_t i = 0; i < warnings->all.count; i++) {
         host->warn(host->context, &warnings->all.items[i]);
     }
@@ -33,9 +40,13 @@ const struct command export_command = {
     .operands = "FILE...",
     .least_operands = 1,
     .purpose = "Write the samples for other tools.",
-    .details = "Nothing is cut or shortened, and system code is shown unless you hide it.",
+    .details = "System code is shown unless you hide it. Nothing is cut or shortened, except that "
+               "a flame graph counts the frames that are too small to draw.",
     .examples =
-        (const char *const[]){"tracegist export samples.xml --format folded -o stacks.txt", NULL},
+        (const char *const[]){
+            "tracegist export samples.xml --format folded -o stacks.txt",
+            "tracegist export samples.xml --format svg --thread main -o flame.svg",
+            "tracegist export samples.xml hangs.xml --format trace-event -o trace.json", NULL},
     .groups = (const struct option_group *const[]){&selection_options, &rewrite_options,
                                                    &load_options, &export_options, NULL},
     .run = run,

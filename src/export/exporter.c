@@ -1,7 +1,8 @@
 #include "export/exporter.h"
 
-const char *const exporter_names[] = {"folded", NULL};
-static const struct exporter *const exporters[] = {&folded_exporter};
+const char *const exporter_names[] = {"folded", "pprof", "speedscope", "trace-event", "svg", NULL};
+static const struct exporter *const exporters[] = {
+    &folded_exporter, &pprof_exporter, &speedscope_exporter, &trace_event_exporter, &svg_exporter};
 
 const struct exporter *exporter_at(size_t index)
 {

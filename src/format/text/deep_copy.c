@@ -188,7 +188,7 @@ static bool is_inverted(const struct copy_reader *reader)
 }
 
 /// Self weights are rounded more finely than totals, so they are used where the copy has them.
-static bool add_samples(struct copy_reader *reader, bool *has_lost_rows, struct error *err)
+static bool add_samples(struct copy_reader *reader, int64_t *lost, struct error *err)
 {
     enum outline_path path = is_inverted(reader) ? PATH_INVERTED : PATH_WHOLE;
     bool has_self = reader->self_column != 0 && path == PATH_WHOLE;
@@ -199,7 +199,7 @@ static bool add_samples(struct copy_reader *reader, bool *has_lost_rows, struct 
         bool is_rounding = row->below > 0 && rest <= weights.slack / 2;
         int64_t self = has_self ? weights.self : is_rounding ? 0 : rest;
         bool is_lost = rest - self > weights.slack;
-        *has_lost_rows |= is_lost;
+        *lost += is_lost ? SMALLER(rest - self, INT64_MAX - *lost) : 0;
         if ((self > 0 && !outline_add_sample(&reader->outline, i, path, self, 1, reader->profile,
                                              reader->table, err)) ||
             (is_lost && !outline_add_sample(&reader->outline, i, PATH_LOST_LEAF, rest - self, 1,
@@ -222,12 +222,13 @@ static bool read_deep_copy(struct source *source, const struct import_options *o
     struct copy_reader reader = {.profile = profile, .table = &profile->tables.items[table]};
     reader.table->has_counts = false;
     struct text_end end = {0};
-    bool has_lost_rows = false;
+    int64_t lost = 0;
     if (!text_read_lines(source, read_line, &reader, &end, err) ||
-        !add_samples(&reader, &has_lost_rows, err)) {
+        !add_samples(&reader, &lost, err)) {
         return false;
     }
-    if (has_lost_rows) {
+    // Less than this would vanish in the rounding of the total.
+    if (lost > reader.table->weight / 10000) {
         warning_add(&profile->warnings, SEVERITY_WARNING, "truncated",
                     "%s is cut off (truncated) or filtered: rows weigh more than what is below "
                     "them, and the rest is shown as " UNRESOLVED_NAME

@@ -47,22 +47,30 @@ static bool is_value_type(struct str message)
     return fits && !in.failed;
 }
 
-/// The format has no magic number, so the first fields must all be ones that it defines.
+static bool is_message(struct str bytes)
+{
+    return bytes.length > 0 && bytes.chars[0] < ' ' && proto_read_numbers(bytes, &(uint64_t){0}, 1);
+}
+
+/// The format has no magic number. Most writers start with the types of the samples; others must
+/// show many well-formed messages.
 static bool detect(const struct source *source)
 {
-    enum { CONVINCING_FIELDS = 64 };
+    enum { CONVINCING_MESSAGES = 16 };
     struct cursor in = {.bytes = source->head};
-    size_t count = 0;
-    bool has_type = false;
-    for (struct proto_field field; count < CONVINCING_FIELDS && proto_next(&in, &field); count++) {
-        bool is_type = field.number == PPROF_SAMPLE_TYPE || field.number == PPROF_PERIOD_TYPE;
-        if (field.number >= PPROF_FIELDS || (field.number <= PPROF_STRING && !field.has_bytes) ||
-            (field.number == PPROF_SAMPLE_TYPE && !is_value_type(field.bytes))) {
+    size_t messages = 0;
+    for (struct proto_field field; proto_next(&in, &field) && field.number < PPROF_FIELDS;) {
+        if (field.number == PPROF_SAMPLE_TYPE) {
+            return is_value_type(field.bytes);
+        }
+        if (field.number < PPROF_STRING && !is_message(field.bytes)) {
             return false;
         }
-        has_type |= is_type && is_value_type(field.bytes);
+        if (field.number < PPROF_STRING && ++messages == CONVINCING_MESSAGES) {
+            return true;
+        }
     }
-    return has_type || count == CONVINCING_FIELDS;
+    return false;
 }
 
 static struct value_type read_value_type(struct pprof_symbols *symbols, struct str message)

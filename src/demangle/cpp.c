@@ -36,21 +36,32 @@ static size_t reference_length(struct str text)
                                  (text.chars[0] == 'S' && char_is_upper(text.chars[end])))) {
         end++;
     }
-    return end < text.length && text.chars[end] == '_' ? end + 1 : 0;
+    // No name has room for substitution A00, so "aSEOS_" is an operator and more.
+    bool is_possible = end <= 3 || char_is_digit(text.chars[1]);
+    return is_possible && end < text.length && text.chars[end] == '_' ? end + 1 : 0;
+}
+
+/// True at a pack expansion, a pack's size, a local name or an inherited constructor. They print
+/// what they hold any number of times, or not at all.
+static bool is_unpredictable(struct str text)
+{
+    char first = text.chars[0];
+    char second = (char)(text.length > 1 ? text.chars[1] : '\0');
+    return first == 'Z' || (first == 'D' && second == 'p') || (first == 'C' && second == 'I') ||
+           (first == 's' && (second == 'p' || second == 'P'));
 }
 
 /// Where the next stage ends: before the first reference past `start` that could take an answer
 /// of `size` bytes beyond ROOM. Whatever looks like a reference counts, even in an identifier.
 static size_t end_of_stage(struct str name, size_t start, size_t size)
 {
-    bool has_expansion = false;
+    bool one_at_a_time = false;
     bool is_first = true;
     for (size_t i = 0; i < name.length; i++) {
         struct str rest = str_skip(name, i);
-        has_expansion |= str_starts_with(rest, "Dp") || str_starts_with(rest, "sp");
+        one_at_a_time |= is_unpredictable(rest);
         if (i >= start && reference_length(rest) > 0) {
-            // A pack expansion repeats a reference any number of times.
-            if (!is_first && (has_expansion || size > ROOM / 2)) {
+            if (!is_first && (one_at_a_time || size > ROOM / 2)) {
                 return i;
             }
             size *= 2;
@@ -122,10 +133,12 @@ static void blank_references(struct str name, size_t start, struct buffer *out)
 static bool demangle_in_stages(struct str name, struct buffer *out)
 {
     CLEANUP(buffer_deinit) struct buffer stage = {0};
+    CLEANUP(buffer_deinit) struct buffer last_answer = {0};
     size_t start = out->length;
-    // Without references, a byte stands for a few at most, as "y" does for "unsigned long long".
+    // Without references, a byte stands for a few, as "i" does for "int, ".
     size_t size = name.length * 4;
-    for (size_t end = 0;; size = out->length - start, out->length = start) {
+    unsigned unseen = 0;
+    for (size_t end = 0; size <= ROOM;) {
         end = end_of_stage(name, end, size);
         stage.length = 0;
         buffer_append_text(&stage, "_Z");
@@ -137,7 +150,15 @@ static bool demangle_in_stages(struct str name, struct buffer *out)
         if (!call_system(&stage, out)) {
             return false;
         }
+        // A reference that changed nothing may have doubled a part that is not printed yet.
+        struct str answer = str_skip(buffer_str(out), start);
+        unseen += str_equal(answer, buffer_str(&last_answer));
+        size = answer.length << unseen;
+        last_answer.length = 0;
+        buffer_append(&last_answer, answer);
+        out->length = start;
     }
+    return false;
 }
 
 /// Removes "_block_invoke", "_block_invoke2" or "_block_invoke_2".

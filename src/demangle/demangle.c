@@ -33,15 +33,13 @@ static bool append_rust_suffix(struct str suffix, struct buffer *out)
 
 static bool is_one_word(struct str name)
 {
-    bool is_ascii = true;
     for (size_t i = 0; i < name.length; i++) {
         unsigned char byte = (unsigned char)name.chars[i];
         if (byte <= ' ' || byte == 0x7F) {
             return false;
         }
-        is_ascii &= byte < 0x80;
     }
-    return is_ascii || utf8_is_valid(name);
+    return true;
 }
 
 static bool demangle_itanium(struct str rest, struct buffer *out)
@@ -78,9 +76,13 @@ static bool demangle_any(struct str name, struct buffer *out)
 bool demangle(struct str name, struct buffer *out)
 {
     size_t start = out->length;
-    if (demangle_any(name, out) && out->length > start &&
-        out->length - start <= DEMANGLE_LONGEST_OUTPUT) {
-        return true;
+    if (demangle_any(name, out)) {
+        // A length in a name can cut a character in two.
+        struct str readable = str_skip(buffer_str(out), start);
+        if (readable.length > 0 && readable.length <= DEMANGLE_LONGEST_OUTPUT &&
+            (utf8_is_valid(readable) || !utf8_is_valid(name))) {
+            return true;
+        }
     }
     out->length = start;
     return false;

@@ -152,6 +152,20 @@ const struct swift_node *swift_read_storage(struct swift_parser *parser, bool is
     return finish(parser, &entity, accessor);
 }
 
+static const struct swift_node *read_constructor(struct swift_parser *parser,
+                                                 const struct role *role)
+{
+    bool is_private = swift_pop_if(parser, SWIFT_FILE) != NULL;
+    struct swift_node entity = typed_entity(parser, swift_pop(parser, OPERAND_TYPE));
+    const struct swift_node *labels = entity.parts[ENTITY_LABELS];
+    // Swift's own demangler prints "Cart.().init()" for these, and a function should have one name
+    // whether it comes from an export or from a bundle.
+    if (is_private && role->format_in_class == NULL && labels != NULL && labels->count == 0) {
+        entity.parts[ENTITY_NAME] = entity.parts[ENTITY_TYPE];
+    }
+    return finish(parser, &entity, role);
+}
+
 static const struct swift_node *read_expansion(struct swift_parser *parser, const struct role *role,
                                                bool is_attached)
 {
@@ -183,9 +197,7 @@ const struct swift_node *swift_read_special_entity(struct swift_parser *parser)
     }
     role = accept_role(parser, constructors);
     if (role != NULL) {
-        swift_pop_if(parser, SWIFT_FILE);
-        struct swift_node constructor = typed_entity(parser, swift_pop(parser, OPERAND_TYPE));
-        return finish(parser, &constructor, role);
+        return read_constructor(parser, role);
     }
     role = accept_role(parser, untyped_entities);
     if (role != NULL) {

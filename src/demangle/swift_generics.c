@@ -148,7 +148,11 @@ static const struct swift_node *declare_parameters(struct swift_parser *parser, 
         swift_spend(parser, requirements->count);
         for (size_t k = 0; k < requirements->count; k++) {
             const struct swift_node *marker = requirements->items[k];
-            if (marker->kind == SWIFT_PARAMETER && marker->parts[0]->number == depth &&
+            // Swift's own demangler confuses depth and index here. It is right where they are
+            // equal,
+            // and elsewhere mostly shows no marker.
+            if (marker->kind == SWIFT_PARAMETER && depth == i &&
+                marker->parts[0]->number == depth &&
                 str_equal(marker->parts[0]->text, parameter->text)) {
                 list->items[i] = marker;
             }

@@ -267,8 +267,10 @@ const struct swift_node *swift_read_conformance(struct swift_parser *parser)
     scanner_require(&parser->in, letter == 'C' || letter == 'X');
     const struct swift_node *list = swift_pop_list(parser, OPERAND_WITNESS, ", ");
     if (letter == 'X') {
-        return swift_phrase(parser, SWIFT_CONFORMANCE, "pack protocol conformance (%0)", list,
-                            NULL);
+        return swift_phrase(parser, SWIFT_CONFORMANCE,
+                            list->count > 0 ? "pack protocol conformance (%0)"
+                                            : "pack protocol conformance ",
+                            list, NULL);
     }
     struct swift_node node = {
         SWIFT_CONFORMANCE,

@@ -24,9 +24,9 @@ static const struct spelling representations[] = {
     {'t', "@thin %0"}, {'T', "@thick %0"}, {'o', "@objc_metatype %0"}, {0}};
 
 /// The attributes of a lowered function type, in their order. At most one of each row is there.
-static const struct spelling lowered_attributes[][7] = {
+static const struct spelling lowered_attributes[][8] = {
     {{'e', "@escaping "}},
-    {{'A', "@isolated(any) "}, {'N', "@caller_isolated "}},
+    {{'A', "@isolated(any) "}, {'N', "nonisolated(nonsending) "}},
     {{'d', "@differentiable "},
      {'l', "@differentiable(_linear) "},
      {'f', "@differentiable(_forward) "},
@@ -39,6 +39,7 @@ static const struct spelling lowered_attributes[][7] = {
      {'C', "@convention(c) "},
      {'M', "@convention(method) "},
      {'O', "@convention(objc_method) "},
+     {'J', "@convention(objc_method) "},
      {'K', "@convention(closure) "},
      {'W', "@convention(witness_method) "}},
     {{'A', "@yield_once "}, {'I', "@yield_once_2 "}, {'G', "@yield_many "}},
@@ -230,6 +231,20 @@ static const struct swift_node *read_lowered_attributes(struct swift_parser *par
     return list;
 }
 
+static void read_value_marks(struct swift_parser *parser, struct swift_node *value)
+{
+    static const struct swift_node no_derivative = {SWIFT_PIECE, .format = "@noDerivative "};
+    static const struct spelling marks[] = {
+        {'T', "sending "}, {'I', "isolated "}, {'L', "sil_implicit_leading_param "}, {0}};
+    value->parts[1] = scanner_accept(&parser->in, 'w') ? &no_derivative : NULL;
+    const char *mark = accept_spelling(parser, marks);
+    value->parts[2] = mark == NULL ? NULL : swift_phrase(parser, SWIFT_PIECE, mark, NULL, NULL);
+    // Where there are several, Swift's own demangler shows none.
+    if (scanner_take_while(&parser->in, "IL").length > 0) {
+        value->parts[1] = value->parts[2] = NULL;
+    }
+}
+
 /// Reads the conventions of the parameters or results. Their types are filled in afterwards.
 static void read_values(struct swift_parser *parser, const struct spelling *spellings,
                         const char *format, char marker, struct swift_values *values)
@@ -242,12 +257,7 @@ static void read_values(struct swift_parser *parser, const struct spelling *spel
             return;
         }
         struct swift_node value = {SWIFT_PIECE, .format = format, .text = str_from(convention)};
-        static const struct swift_node constant = {SWIFT_PIECE, .format = "@noDerivative "};
-        static const struct swift_node sending = {SWIFT_PIECE, .format = "sending "};
-        value.parts[1] = scanner_accept(in, 'w') ? &constant : NULL;
-        value.parts[2] = scanner_accept(in, 'T') ? &sending : NULL;
-        scanner_accept(in, 'I');
-        scanner_accept(in, 'L');
+        read_value_marks(parser, &value);
         ARRAY_PUSH(values, value);
     }
 }

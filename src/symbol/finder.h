@@ -53,7 +53,9 @@ const struct symbol_search *symbol_finder_find(struct symbol_finder *finder,
 /// on failure; the error names the path.
 struct symbolizer *symbol_finder_open(struct symbol_finder *finder, const char *path,
                                       const char *architecture, struct error *err);
-/// Adds a `wrong_build` warning, with the id wanted and those found, if the search has `others`.
+/// Adds a `wrong_build` warning, with the id wanted and those found, if the search's `others`
+/// would have said more than what it has.
 void symbol_finder_warn_of_others(struct symbol_finder *finder, const struct wanted_image *wanted);
 /// Adds such a warning if the finder's paths hold no file that any search has matched.
+/// `wanted` is the image that needs symbols most, or NULL.
 void symbol_finder_warn_if_unused(struct symbol_finder *finder, const struct wanted_image *wanted);

@@ -117,13 +117,18 @@ int main(int argc, char **argv)
 {
     CLEANUP(console_deinit) struct console console = {0};
     console.out = (struct sink){.write = write_output, .context = &console};
-    if (argc < 2) {
+    struct text_list words = {(const char *const *)argv + 1, argc > 0 ? (size_t)argc - 1 : 0};
+    if (argc > 0 && str_is(str_base_name(str_from(argv[0])), "atos")) {
+        argv[0] += strlen(argv[0]) - strlen("atos"); // The link's name is the command.
+        words = (struct text_list){words.items - 1, words.count + 1};
+    }
+    if (words.count == 0) {
         help_write_overview(&console.out.pending);
         fputs(buffer_text(&console.out.pending), stderr);
         return ERROR_USAGE;
     }
     struct error err = {0};
-    if (run(&console, (struct text_list){(const char *const *)argv + 1, (size_t)argc - 1}, &err)) {
+    if (run(&console, words, &err)) {
         sink_flush(&console.out);
         if (file_writer_commit(&console.writer, &err)) {
             return console.status;

@@ -27,8 +27,8 @@ static const struct option long_inline_option = {"-inlineFrames", OPTION_FLAG, N
                                                  "The same as -i."};
 static const struct option delimiter_option = {
     "--delimiter", OPTION_TEXT, "TEXT", "Put this, not a line end, between inlined calls.", "-d"};
-static const struct option full_path_option = {"--fullPath", OPTION_FLAG, NULL,
-                                               "Show the whole path of a source file.", "-fullPath"};
+static const struct option full_path_option = {
+    "--fullPath", OPTION_FLAG, NULL, "Show the whole path of a source file.", "-fullPath"};
 
 struct atos {
     struct host *host;
@@ -71,7 +71,8 @@ static void append_frame(struct atos *atos, const struct source_frame *frame, ui
     buffer_append_char(out, ')');
     if (frame->file.length > 0) {
         buffer_append_text(out, " (");
-        utf8_append_printable(out, atos->shows_full_path ? frame->file : str_base_name(frame->file));
+        utf8_append_printable(out,
+                              atos->shows_full_path ? frame->file : str_base_name(frame->file));
         buffer_printf(out, ":%" PRIu32 ")", frame->line);
     } else if (atos->location.has_start) {
         buffer_printf(out, " + %" PRIu64, atos->location.offset);
@@ -111,7 +112,8 @@ static void answer(struct atos *atos, struct str word)
         utf8_append_printable(&out->pending, word);
     }
     // Where an answer can have several lines, an empty one tells a script that it is complete.
-    buffer_append_text(&out->pending, atos->shows_inlines && atos->delimiter == NULL ? "\n\n" : "\n");
+    buffer_append_text(&out->pending,
+                       atos->shows_inlines && atos->delimiter == NULL ? "\n\n" : "\n");
     show_warnings(atos);
     sink_drain(out);
 }
@@ -137,12 +139,14 @@ static bool answer_stream(struct atos *atos, struct stream *stream, struct error
         pending.length -= complete;
         memmove(pending.chars, pending.chars + complete, pending.length);
         if (pending.length > LONGEST_WORD) {
-            return error_set(err, ERROR_INPUT,
-                             "a word is over %d bytes long; give addresses with spaces between them",
-                             LONGEST_WORD);
+            return error_set(
+                err, ERROR_INPUT,
+                "a word is over %d bytes long; give addresses with spaces between them",
+                LONGEST_WORD);
         }
     }
-    return !stream_was_cut_off(stream) || error_set(err, ERROR_INPUT, "it is cut off; copy it again");
+    return !stream_was_cut_off(stream) ||
+           error_set(err, ERROR_INPUT, "it is cut off; copy it again");
 }
 
 static bool answer_file(struct atos *atos, const char *path, struct error *err)
@@ -198,7 +202,8 @@ static bool open_image(struct atos *atos, struct request *request, struct error 
     }
     const struct object *object = symbolizer_object(atos->symbolizer);
     atos->image_name = str_base_name(str_from(object->path));
-    if (request_find(request, &load_option) == NULL && request_find(request, &offset_option) == NULL) {
+    if (request_find(request, &load_option) == NULL &&
+        request_find(request, &offset_option) == NULL) {
         atos->load_address += object->base_address;
     }
     struct wanted_image wanted = {object->id, atos->image_name.chars, .search_widely = true};
@@ -239,20 +244,22 @@ const struct command atos_command = {
                "standard input line by line. Addresses are link-time ones unless -l, -s or -offset "
                "says otherwise. A link named atos runs this command.",
     .examples =
-        (const char *const[]){"tracegist atos -o App.app.dSYM -arch arm64 -l 0x1047f0000 0x1047f3a8c",
-                              "tracegist atos -o ./feed -i -fullPath -offset -f offsets.txt", NULL},
+        (const char *const[]){
+            "tracegist atos -o App.app.dSYM -arch arm64 -l 0x1047f0000 0x1047f3a8c",
+            "tracegist atos -o ./feed -i -fullPath -offset -f offsets.txt", NULL},
     .groups =
         (const struct option_group *const[]){
             &(const struct option_group){
                 "The image", (const struct option *const[]){&object_option, &arch_option,
                                                             &symbols_option, NULL}},
             &(const struct option_group){
-                "The addresses", (const struct option *const[]){&load_option, &slide_option,
-                                                                &offset_option, &file_option, NULL}},
+                "The addresses",
+                (const struct option *const[]){&load_option, &slide_option, &offset_option,
+                                               &file_option, NULL}},
             &(const struct option_group){
-                "Output",
-                (const struct option *const[]){&inline_option, &long_inline_option,
-                                               &delimiter_option, &full_path_option, NULL}},
+                "Output", (const struct option *const[]){&inline_option, &long_inline_option,
+                                                         &delimiter_option, &full_path_option,
+                                                         NULL}},
             NULL},
     .run = run,
 };

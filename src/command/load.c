@@ -5,9 +5,15 @@
 #include "format/importer.h"
 #include "os/file.h"
 #include "profile/link.h"
+#include "symbol/name_frames.h"
 
+const struct option symbols_option = {
+    "--symbols",     OPTION_PATH,
+    "PATH",          "A dSYM, binary, folder, .xcarchive or zip with symbols.",
+    .repeats = true, .is_carried = true};
 const struct option_group load_options = {
-    "Reading", (const struct option *const[]){&source_option, &preset_option, NULL}};
+    "Reading",
+    (const struct option *const[]){&symbols_option, &source_option, &preset_option, NULL}};
 
 /// Overlapping globs can name a file twice by mistake.
 static bool is_repeat(struct text_list files, size_t index)
@@ -24,7 +30,6 @@ static bool is_repeat(struct text_list files, size_t index)
 bool input_load(struct input *input, struct request *request, struct text_list files,
                 struct host *host, struct error *err)
 {
-    (void)request;
     struct profile *profile = &input->owned;
     profile_init(profile);
     input->profile = profile;
@@ -38,7 +43,8 @@ bool input_load(struct input *input, struct request *request, struct text_list f
             return false;
         }
     }
-    if (!profile_link(profile, err)) {
+    if (!profile_link(profile, err) ||
+        !name_frames(profile, request_texts(request, &symbols_option), err)) {
         return false;
     }
     profile_seal(profile);

@@ -4,6 +4,7 @@
 #include "command/command.h"
 #include "query/view.h"
 
+extern const struct option symbols_option;
 /// How files are read.
 extern const struct option_group load_options;
 

@@ -52,15 +52,16 @@ static void rewrite_stack(struct rewriter *rewriter, stack_id *stack)
             frame_id old = rewriter->before.items[i];
             // The kernel interrupts a thread at an instruction, not at a call.
             bool is_in_kernel = (rewriter->old_frames[old.index].flags & FRAME_KERNEL) != 0;
-            struct chain chain = chain_of(rewriter, old, i == 0 || (was_in_kernel && !is_in_kernel));
+            struct chain chain =
+                chain_of(rewriter, old, i == 0 || (was_in_kernel && !is_in_kernel));
             was_in_kernel = is_in_kernel;
             size_t depth = rewriter->after.count + chain.count + rewriter->before.count - i - 1;
             for (uint32_t j = depth > STACK_MAX_DEPTH ? chain.count - 1 : 0; j < chain.count; j++) {
                 ARRAY_PUSH(&rewriter->after, rewriter->chain_frames.items[chain.first + j]);
             }
         }
-        *known = stack_intern(&rewriter->profile->stacks, rewriter->after.items,
-                              rewriter->after.count);
+        *known =
+            stack_intern(&rewriter->profile->stacks, rewriter->after.items, rewriter->after.count);
     }
     *stack = *known;
 }

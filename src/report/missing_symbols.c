@@ -1,6 +1,8 @@
 #include "report/missing_symbols.h"
 
-enum { MOST_NOTES = 3 };
+#include "render/writers.h"
+
+enum { MOST_NOTES = 3, LONGEST_COMMAND = 200 };
 
 static const char *build_id_of(const struct profile *profile, const struct label *label)
 {
@@ -16,15 +18,43 @@ static const char *build_id_of(const struct profile *profile, const struct label
     return NULL;
 }
 
-static void note_module(struct report *report, const struct view *view, const struct ranked *module)
+/// This report's own command with one more --symbols, or only that option if it would be long.
+static const char *mending_command(struct report *report, const char *module, const char *build_id)
+{
+    bool is_apple = build_id != NULL && strchr(build_id, '-') != NULL;
+    const char *path =
+        document_printf(&report->document, "path/to/%s%s", module, is_apple ? ".dSYM" : "");
+    const char *const option[] = {"--symbols", path};
+    struct report scratch = {report->options};
+    report_next(&scratch, report->options->command, NULL, 0);
+    CLEANUP(buffer_deinit) struct buffer command = {0};
+    shell_append_command(&command, scratch.document.next.items[0]);
+    document_deinit(&scratch.document);
+    if (command.length > LONGEST_COMMAND) {
+        command.length = 0;
+        buffer_append_text(&command, "the same command with");
+    }
+    buffer_append_char(&command, ' ');
+    shell_append_command(&command, (struct text_list){option, COUNT_OF(option)});
+    return document_printf(&report->document, "; run: %s", buffer_text(&command));
+}
+
+/// Symbols are matched by id, so without one --symbols cannot help.
+static void note_module(struct report *report, const struct view *view, const struct ranked *module,
+                        bool *has_command)
 {
     struct document *document = &report->document;
     const char *share = value_share(document, module->tally.weight, view->selection.weight).shown;
     const char *build_id = build_id_of(view->selection.profile, module->label);
+    const char *command = "";
+    if (build_id != NULL && !*has_command) {
+        command = mending_command(report, module->label->module, build_id);
+        *has_command = true;
+    }
     warning_add(&document->warnings, SEVERITY_NOTE, "no_symbols",
-                "%s is in %s, which has no symbols; it needs the dSYM or binary %s%s", share,
+                "%s is in %s, which has no symbols; it needs the dSYM or binary %s%s%s", share,
                 module->label->module, build_id == NULL ? "of that build" : "with UUID ",
-                build_id == NULL ? "" : build_id);
+                build_id == NULL ? "" : build_id, command);
 }
 
 void missing_symbols_add_notes(struct report *report, const struct view *view,
@@ -44,8 +74,9 @@ void missing_symbols_add_notes(struct report *report, const struct view *view,
         }
     }
     ranking_sort(&modules);
+    bool has_command = false;
     for (size_t i = 0; i < SMALLER(modules.count, MOST_NOTES); i++) {
-        note_module(report, view, &modules.items[i]);
+        note_module(report, view, &modules.items[i], &has_command);
     }
     if (modules.count > MOST_NOTES) {
         warning_add(&report->document.warnings, SEVERITY_NOTE, "no_symbols",

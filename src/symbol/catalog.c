@@ -126,7 +126,8 @@ bool symbol_file_open(const struct symbol_file *file, struct object *object, str
                       struct error *err)
 {
     if (file->member == NULL) {
-        return object_init(object, file->path, file->slice, err) || error_wrap(err, "%s", file->path);
+        return object_init(object, file->path, file->slice, err) ||
+               error_wrap(err, "%s", file->path);
     }
     CLEANUP(archive_deinit) struct archive archive = {0};
     CLEANUP(buffer_deinit) struct buffer name = {0};

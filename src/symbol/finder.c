@@ -103,7 +103,8 @@ static bool has_name(const struct symbol_file *file, const char *name)
 {
     struct str own = symbol_file_name(file);
     return str_is(own, name) ||
-           ((str_take_suffix(&own, ".debug") || str_take_suffix(&own, ".dbg")) && str_is(own, name));
+           ((str_take_suffix(&own, ".debug") || str_take_suffix(&own, ".dbg")) &&
+            str_is(own, name));
 }
 
 /// Sorts the catalog's files from `first` up to `end` into the search's matches and others.
@@ -128,8 +129,9 @@ static size_t add_places(struct symbol_finder *finder, struct path_list *places)
     for (size_t i = 0; i < places->paths.count; i++) {
         const char *path = places->paths.items[i];
         enum file_kind kind = file_kind_of(path);
-        if (kind == FILE_REGULAR || (kind == FILE_FOLDER && (str_ends_with(str_from(path), ".dSYM") ||
-                                                             str_ends_with(str_from(path), ".xcarchive")))) {
+        if (kind == FILE_REGULAR ||
+            (kind == FILE_FOLDER && (str_ends_with(str_from(path), ".dSYM") ||
+                                     str_ends_with(str_from(path), ".xcarchive")))) {
             (void)!catalog_add(&finder->catalog, path, NULL, &ignored);
         }
     }
@@ -187,7 +189,8 @@ static void look_in(struct symbol_finder *finder, struct search *search, struct 
 static void look_for_checksum(struct symbol_finder *finder, struct search *search,
                               struct debug_link link, size_t first)
 {
-    for (size_t i = 0; i < finder->catalog.files.count && quality_of(search) != SYMBOLS_DWARF; i++) {
+    for (size_t i = 0; i < finder->catalog.files.count && quality_of(search) != SYMBOLS_DWARF;
+         i++) {
         const struct symbol_file *file = &finder->catalog.files.items[i];
         CLEANUP(object_deinit) struct object object = {0};
         struct error ignored;
@@ -386,8 +389,8 @@ struct symbolizer *symbol_finder_open(struct symbol_finder *finder, const char *
     const struct symbol_file_list *files = &finder->catalog.files;
     struct symbol_file file;
     CLEANUP(object_deinit) struct object object = {0};
-    if (!choose_file(files->count == first ? NULL : files->items + first, files->count - first, path,
-                     architecture, &file, err)) {
+    if (!choose_file(files->count == first ? NULL : files->items + first, files->count - first,
+                     path, architecture, &file, err)) {
         return NULL;
     }
     struct search *search = known_search(finder, &file.id);
@@ -418,12 +421,11 @@ static void warn_of_files(struct symbol_finder *finder, const struct wanted_imag
     if (count > MOST_LISTED) {
         buffer_printf(&found, " and %zu more", count - MOST_LISTED);
     }
-    warning_add(finder->warnings, SEVERITY_WARNING, "wrong_build",
-                "%s needs %s %s; %s%s", wanted->name,
-                wanted->id.size == UUID_SIZE ? "UUID" : "build id", build_id_text(&wanted->id).chars,
-                count == 0 ? "--symbols names no binary or dSYM"
-                           : "not used, being of another build: ",
-                buffer_text(&found));
+    warning_add(
+        finder->warnings, SEVERITY_WARNING, "wrong_build", "%s needs %s %s; %s%s", wanted->name,
+        wanted->id.size == UUID_SIZE ? "UUID" : "build id", build_id_text(&wanted->id).chars,
+        count == 0 ? "--symbols names no binary or dSYM" : "not used, being of another build: ",
+        buffer_text(&found));
 }
 
 void symbol_finder_warn_of_others(struct symbol_finder *finder, const struct wanted_image *wanted)

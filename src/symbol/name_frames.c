@@ -34,7 +34,8 @@ static void survey(struct namer *namer)
         const struct frame *frame = &profile->frames.items[i];
         struct image_state *image = &namer->images[frame->image.index];
         image->frames++;
-        image->unnamed += frame->line == 0 && profile->functions.items[frame->function.index].is_unnamed;
+        image->unnamed +=
+            frame->line == 0 && profile->functions.items[frame->function.index].is_unnamed;
         image->has_lines |= frame->line != 0;
         image->has_inlines |= (frame->flags & (FRAME_INLINED | FRAME_EXPANDED)) != 0;
     }
@@ -44,9 +45,10 @@ static struct wanted_image wanted_for(const struct namer *namer, size_t index)
 {
     const struct profile *profile = namer->profile;
     const struct image *image = &profile->images.items[index];
-    struct wanted_image wanted = {.name = profile_text(profile, image->name),
-                                  .path = image->path.index == 0 ? NULL : profile_text(profile, image->path),
-                                  .search_widely = namer->images[index].unnamed > 0};
+    struct wanted_image wanted = {
+        .name = profile_text(profile, image->name),
+        .path = image->path.index == 0 ? NULL : profile_text(profile, image->path),
+        .search_widely = namer->images[index].unnamed > 0};
     (void)!build_id_parse(profile_str(profile, image->build_id), &wanted.id);
     return wanted;
 }
@@ -67,7 +69,8 @@ static bool is_leaf_late(const struct profile *profile, const struct object *obj
     static const char *const instruments[] = {"xctrace", "Instruments", "bundle", NULL};
     bool is_from_instruments = false;
     for (size_t i = 0; i < profile->origins.count; i++) {
-        is_from_instruments |= str_contains_any(str_from(profile->origins.items[i].format), instruments);
+        is_from_instruments |=
+            str_contains_any(str_from(profile->origins.items[i].format), instruments);
     }
     return is_from_instruments && object->format == OBJECT_MACHO &&
            !str_starts_with(str_from(object->architecture), "arm");
@@ -168,7 +171,8 @@ bool name_frames(struct profile *profile, struct text_list paths, struct error *
         if (image->frames > 0 && (may_gain || paths.count > 0)) {
             find_symbols(&namer, finder, i);
             has_symbols |= image->symbolizer != NULL;
-            neediest = neediest == 0 || image->unnamed > namer.images[neediest].unnamed ? i : neediest;
+            neediest =
+                neediest == 0 || image->unnamed > namer.images[neediest].unnamed ? i : neediest;
         }
     }
     struct wanted_image wanted = wanted_for(&namer, neediest);

@@ -1,8 +1,8 @@
-// C++ names, without their "_Z".
+// Swift names, without their "$s".
 #include "demangle_check.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    check_demangling("_Z", data, size);
+    check_demangling("$s", data, size);
     return 0;
 }

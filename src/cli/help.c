@@ -66,11 +66,11 @@ void help_write_overview(struct buffer *out)
         buffer_printf(out, "  %s\n", (*command)->examples[0]);
     }
     buffer_append_char(out, '\n');
-    write_wrapped(
-        out,
-        "A FILE is an xctrace export or its toc, and is recognised by its content. It may "
-        "be gzipped, and - is standard input. Several files make one profile.",
-        0, 0);
+    write_wrapped(out,
+                  "A FILE is a .trace bundle (folder or zip), an xctrace export or its toc, and is "
+                  "recognised by its content. It may "
+                  "be gzipped, and - is standard input. Several files make one profile.",
+                  0, 0);
     buffer_append_char(out, '\n');
     write_wrapped(out,
                   "Exit status: 0 done, 1 a limit was broken, 2 wrong usage, 3 unusable input, 4 "

@@ -5,7 +5,7 @@
 static bool run(struct request *request, struct host *host, struct error *err)
 {
     struct report_options options = options_report(request, host);
-    CLEANUP(input_deinit) struct input input = {0};
+    CLEANUP(input_deinit) struct input input = {.wants = WANT_SAMPLES | WANT_CONTENTS};
     return input_load(&input, request, request_operands(request), host, err) &&
            info_write(input.profile, &options, host->out, err);
 }

@@ -2,7 +2,6 @@
 
 #include "command/options.h"
 #include "command/preset.h"
-#include "format/importer.h"
 #include "os/file.h"
 #include "profile/link.h"
 #include "symbol/name_frames.h"
@@ -11,9 +10,27 @@ const struct option symbols_option = {
     "--symbols",     OPTION_PATH,
     "PATH",          "A dSYM, binary, folder, .xcarchive or zip with symbols.",
     .repeats = true, .is_carried = true};
+static const struct option via_xctrace_option = {
+    "--via-xctrace",    OPTION_FLAG,        NULL, "Have Xcode's xctrace export a .trace bundle.",
+    .is_carried = true, .has_effects = true};
+
 const struct option_group load_options = {
-    "Reading",
-    (const struct option *const[]){&symbols_option, &source_option, &preset_option, NULL}};
+    "Reading", (const struct option *const[]){&symbols_option, &source_option, &via_xctrace_option,
+                                              &preset_option, NULL}};
+
+static struct import_options options_for(const struct input *input, struct request *request,
+                                         const struct host *host)
+{
+    struct query query = options_query(request, false);
+    unsigned for_window = query.during != NULL ? WANT_INTERVALS | WANT_SIGNPOSTS : 0;
+    return (struct import_options){
+        .progress = host->progress,
+        .run = query.run,
+        .wants = (input->wants != 0 ? input->wants : WANT_SAMPLES | WANT_INTERVALS) | for_window,
+        .table = query.table,
+        .via_xctrace = request_find(request, &via_xctrace_option) != NULL,
+    };
+}
 
 /// Overlapping globs can name a file twice by mistake.
 static bool is_repeat(struct text_list files, size_t index)
@@ -33,7 +50,7 @@ bool input_load(struct input *input, struct request *request, struct text_list f
     struct profile *profile = &input->owned;
     profile_init(profile);
     input->profile = profile;
-    struct import_options options = {.progress = host->progress};
+    struct import_options options = options_for(input, request, host);
     for (size_t i = 0; i < files.count; i++) {
         if (is_repeat(files, i)) {
             warning_add(&profile->warnings, SEVERITY_NOTE, "repeated_file",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/command.h"
+#include "format/importer.h"
 #include "query/view.h"
 
 extern const struct option symbols_option;
@@ -10,6 +11,7 @@ extern const struct option_group load_options;
 
 /// What a command reads. A zeroed value can be released.
 struct input {
+    unsigned wants; // Set this first, of enum import_wants. 0 is samples and intervals.
     const struct profile *profile;
     struct query query;
     struct view view; // Only after input_view.

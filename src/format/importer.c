@@ -2,14 +2,15 @@
 
 #include "codec/xml.h"
 #include "demangle/demangle.h"
+#include "format/bundle/bundle.h"
 #include "format/pprof/pprof.h"
 #include "format/text/text.h"
 #include "format/xctrace/xctrace.h"
 
 /// The most specific comes first.
 static const struct importer *const importers[] = {
-    &xctrace_importer,  &pprof_importer,       &deep_copy_importer, &sample_importer,
-    &spindump_importer, &perf_script_importer, &folded_importer,
+    &bundle_importer, &xctrace_importer,  &pprof_importer,       &deep_copy_importer,
+    &sample_importer, &spindump_importer, &perf_script_importer, &folded_importer,
 };
 
 static bool explain_unknown(const struct source *source, struct error *err)
@@ -65,6 +66,23 @@ bool import_file(const char *path, const struct import_options *options, struct 
         return error_wrap(err, "%s", source.name);
     }
     return import_source(&source, options, profile, err);
+}
+
+struct import_mark import_mark(const struct profile *profile)
+{
+    return (struct import_mark){profile->runs.count, profile->tables.count,
+                                profile->intervals.count, profile->warnings.all.count};
+}
+
+void import_roll_back(struct profile *profile, struct import_mark mark)
+{
+    for (; profile->tables.count > mark.tables; profile->tables.count--) {
+        array_deinit(&ARRAY_LAST(&profile->tables).samples);
+        array_deinit(&ARRAY_LAST(&profile->tables).counts);
+    }
+    profile->runs.count = mark.runs;
+    profile->intervals.count = mark.intervals;
+    profile->warnings.all.count = mark.warnings;
 }
 
 string_id import_name(struct profile *profile, struct str name)

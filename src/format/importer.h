@@ -15,8 +15,9 @@ enum import_wants {
 
 struct import_options {
     struct progress progress;
-    uint32_t run;   // The number of the run that is wanted, or 0 for the last that has data.
-    unsigned wants; // Of enum import_wants.
+    uint32_t run;      // The number of the run that is wanted, or 0 for the last that has data.
+    unsigned wants;    // Of enum import_wants.
+    const char *table; // The table of samples that is wanted, or NULL for the best.
     bool via_xctrace;
 };
 
@@ -35,6 +36,18 @@ MUST_USE bool import_file(const char *path, const struct import_options *options
 /// The same for a source that is open.
 MUST_USE bool import_source(struct source *source, const struct import_options *options,
                             struct profile *profile, struct error *err);
+
+/// How much a profile held before a read that may have to be taken back.
+struct import_mark {
+    size_t runs;
+    size_t tables;
+    size_t intervals;
+    size_t warnings;
+};
+
+struct import_mark import_mark(const struct profile *profile);
+/// Removes the runs, tables, intervals and warnings since the mark. What was interned stays.
+void import_roll_back(struct profile *profile, struct import_mark mark);
 
 /// Interns the readable form of a symbol's name.
 string_id import_name(struct profile *profile, struct str name);

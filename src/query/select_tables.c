@@ -23,16 +23,28 @@ static bool is_wanted(const struct selection *selection, const struct table *tab
            (query->table == NULL || str_is(profile_str(profile, table->name), query->table));
 }
 
-/// The table that a toc or a bundle lists and that would give the best report.
+static const char *const sample_tables[] = {"time-profile", "cpu-profile", "counters-profile",
+                                            "time-sample"};
+
+/// By its name alone: of a bundle's tables, only the one that was asked for has been read.
+static bool is_sample_table(const struct profile *profile, const struct table *table)
+{
+    for (size_t i = 0; i < COUNT_OF(sample_tables); i++) {
+        if (str_is(profile_str(profile, table->name), sample_tables[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// The table that a toc lists and that would give the best report.
 static const struct table *listed_sample_table(const struct profile *profile)
 {
-    static const char *const names[] = {"time-profile", "cpu-profile", "counters-profile",
-                                        "time-sample"};
-    for (size_t n = 0; n < COUNT_OF(names); n++) {
+    for (size_t n = 0; n < COUNT_OF(sample_tables); n++) {
         for (size_t i = profile->tables.count; i-- > 0;) {
             const struct table *table = &profile->tables.items[i];
             if (table->row_count == UNKNOWN &&
-                str_is(profile_str(profile, table->name), names[n])) {
+                str_is(profile_str(profile, table->name), sample_tables[n])) {
                 return table;
             }
         }
@@ -67,8 +79,31 @@ static bool explain_no_stacks(const struct profile *profile, const struct table 
                      "time-profile");
 }
 
+static bool explain_bundle(const struct profile *profile, struct error *err)
+{
+    for (size_t i = 0; i < profile->tables.count; i++) {
+        const struct table *table = &profile->tables.items[i];
+        if (is_sample_table(profile, table)) {
+            return error_set(err, ERROR_INPUT,
+                             "%s has no samples: the table %s was recorded but is empty. The "
+                             "program was idle or ended at once, or the system did not let it be "
+                             "sampled; `tracegist info` shows what else the bundle holds",
+                             profile_file_of(profile, table->run),
+                             profile_text(profile, table->name));
+        }
+    }
+    return error_set(err, ERROR_INPUT,
+                     "%s has no samples: they were not recorded. Record with the Time Profiler "
+                     "template; `tracegist info` shows what else the bundle holds",
+                     profile_text(profile, ARRAY_LAST(&profile->origins).name));
+}
+
 static bool explain_no_samples(const struct profile *profile, struct error *err)
 {
+    if (strcmp(ARRAY_LAST(&profile->origins).format, "bundle") == 0 &&
+        !warning_list_has(&profile->warnings, "truncated")) {
+        return explain_bundle(profile, err);
+    }
     const struct table *read = NULL;
     for (size_t i = 0; i < profile->tables.count; i++) {
         const struct table *table = &profile->tables.items[i];
@@ -118,7 +153,7 @@ static bool explain_choice(const struct selection *selection, struct error *err)
     CLEANUP(buffer_deinit) struct buffer choices = {0};
     for (size_t i = 0; i < profile->tables.count && choices.length < 400; i++) {
         const struct table *table = &profile->tables.items[i];
-        if (has_samples(table)) {
+        if (has_samples(table) || (table->row_count > 0 && is_sample_table(profile, table))) {
             buffer_separate(&choices, ", ");
             buffer_printf(&choices, "run %" PRIu32 " (%s)", profile->runs.items[table->run].number,
                           profile_text(profile, table->name));
@@ -218,7 +253,8 @@ static void note_unread_files(struct selection *selection, const struct choice *
     for (size_t i = 0; i < profile->tables.count; i++) {
         const struct table *table = &profile->tables.items[i];
         const struct run *run = &profile->runs.items[table->run];
-        if (table->has_stacks && !run->is_toc && choice->last_run[run->origin] == 0 &&
+        bool is_for_samples = table->has_stacks || is_sample_table(profile, table);
+        if (is_for_samples && !run->is_toc && choice->last_run[run->origin] == 0 &&
             selection->query->table == NULL) {
             warning_add(&selection->warnings, SEVERITY_NOTE, "file_without_samples",
                         "%s has no samples%s and adds nothing",

@@ -1,0 +1,40 @@
+// A .symbolsarchive: the functions of one binary that a recording met, with their inlined calls
+// and source lines where Instruments found debug information.
+#pragma once
+
+#include "base/array.h"
+#include "base/attributes.h"
+#include "base/error.h"
+#include "base/str.h"
+
+enum { SYMBOL_ARCHIVE_VERSION = 7, MAX_INLINE_DEPTH = 256 };
+
+/// Parts of the bytes that it was made from. A zeroed archive knows no symbol.
+struct symbol_archive {
+    uint32_t version;
+    struct str segments;
+    struct str symbols;
+    struct str inlines;
+    struct str lines;
+    struct str pool;
+};
+
+struct archived_frame {
+    struct str name; // As it is stored, which for most languages is mangled.
+    struct str file;
+    uint32_t line;
+};
+
+struct archived_frames {
+    ARRAY_FIELDS(struct archived_frame);
+};
+
+/// Borrows `bytes`. Of an archive with another version, only `version` is set.
+MUST_USE bool symbol_archive_init(struct symbol_archive *archive, struct str bytes,
+                                  struct error *err);
+/// Gives where the archive puts a segment, or zeros.
+void symbol_archive_segment(const struct symbol_archive *archive, struct str name,
+                            uint64_t *address, uint64_t *size);
+/// Replaces `out` with the function at `offset`, then each call inlined there, outermost first.
+void symbol_archive_look_up(const struct symbol_archive *archive, uint64_t offset,
+                            struct archived_frames *out);

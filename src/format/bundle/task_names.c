@@ -1,0 +1,142 @@
+#include "format/bundle/task_names.h"
+
+#include "base/number.h"
+
+void task_names_deinit(struct task_names *names)
+{
+    key_table_deinit(&names->threads.ids);
+    array_deinit(&names->threads.names);
+    key_table_deinit(&names->processes.ids);
+    array_deinit(&names->processes.names);
+}
+
+/// The first name that is given stays.
+static struct task_name *offer(struct name_table *table, uint64_t id, struct str name)
+{
+    size_t index = key_table_intern(&table->ids, id);
+    ARRAY_EXTEND(&table->names, index + 1);
+    struct task_name *entry = &table->names.items[index];
+    entry->name = entry->name.length > 0 ? entry->name : name;
+    return entry;
+}
+
+/// Up to Instruments 16, a name ends in two spaces and the tid.
+static struct str without_tid(struct str name, uint64_t tid)
+{
+    size_t start = str_find_last(name, STR("0x"));
+    uint64_t number = 0;
+    return start != STR_NOT_FOUND && number_parse_hex(str_skip(name, start), &number) &&
+                   number == tid
+               ? str_trim(str_head(name, start))
+               : name;
+}
+
+static void read_form_threads(struct task_names *names)
+{
+    CLEANUP(array_deinit) struct keyed_list fields = {0};
+    keyed_unnamed_fields(keyed_field(names->run->data, "threadsByTID"), &fields);
+    for (size_t i = 1; i + 1 < fields.count; i += 2) {
+        uint64_t tid = keyed_integer(fields.items[i], 0);
+        struct keyed name = keyed_field(fields.items[i + 1], "preferredName");
+        if (name.node == NULL) {
+            name = keyed_field(keyed_field(fields.items[i + 1], "$4"), "overrideName");
+        }
+        offer(&names->threads, tid, without_tid(keyed_text(name), tid));
+    }
+}
+
+static void read_form_processes(struct task_names *names)
+{
+    struct profile *profile = names->run->profile;
+    const struct conditions *conditions = &profile->runs.items[names->run->index].conditions;
+    offer(&names->processes, (uint64_t)conditions->target_pid,
+          profile_str(profile, conditions->target_name));
+    CLEANUP(array_deinit) struct keyed_list all = {0};
+    keyed_items(keyed_field(names->run->data, "processDatas"), &all);
+    for (size_t i = 0; i < all.count; i++) {
+        uint64_t pid = keyed_integer(keyed_field(all.items[i], "_pid"), NIL);
+        offer(&names->processes, pid, keyed_text(keyed_field(all.items[i], "displayName")));
+        offer(&names->processes, pid,
+              str_base_name(keyed_text(keyed_field(all.items[i], "_execname"))));
+    }
+}
+
+static bool visit_thread(void *context, const struct store *store, const char *row,
+                         struct error *err)
+{
+    struct task_names *names = context;
+    uint64_t pair = side_cell(store, row, "name");
+    pair = pair != UINT64_MAX ? pair : side_cell(store, row, "thread-name");
+    uint64_t cell = (pair & NIL) != NIL ? pair & NIL : side_cell(store, row, "thread");
+    uint64_t tid = 0;
+    uint64_t process_cell = 0;
+    struct str name = STR("");
+    if (cell >= NIL) {
+        return true;
+    }
+    if (!bundle_run_thread(names->run, cell, &tid, &process_cell, err) ||
+        (pair >> 32 != NIL && !uniquer_string(&names->run->uniquer, pair >> 32, &name, err))) {
+        return false;
+    }
+    offer(&names->threads, tid, name)->is_main |= side_cell(store, row, "main-thread") == 1;
+    return true;
+}
+
+static bool visit_process(void *context, const struct store *store, const char *row,
+                          struct error *err)
+{
+    struct task_names *names = context;
+    uint64_t cell = side_cell(store, row, "process-name");
+    struct str name = STR("");
+    if (cell < NIL && !uniquer_string(&names->run->uniquer, cell, &name, err)) {
+        return false;
+    }
+    offer(&names->processes, side_cell(store, row, "pid"), name);
+    return true;
+}
+
+static bool load(struct task_names *names, struct error *err)
+{
+    if (names->is_loaded) {
+        return true;
+    }
+    names->is_loaded = true;
+    read_form_threads(names);
+    read_form_processes(names);
+    return bundle_run_visit(names->run, "thread-info", visit_thread, names, err) &&
+           bundle_run_visit(names->run, "developer-thread-name-update", visit_thread, names, err) &&
+           bundle_run_visit(names->run, "thread-name", visit_thread, names, err) &&
+           bundle_run_visit(names->run, "process-info", visit_process, names, err);
+}
+
+bool task_names_process(struct task_names *names, uint64_t cell, process_id *process,
+                        struct error *err)
+{
+    int64_t pid = UNKNOWN;
+    if (!load(names, err) || !bundle_run_pid(names->run, cell, &pid, err)) {
+        return false;
+    }
+    *process = pid == UNKNOWN
+                   ? (process_id){0}
+                   : profile_intern_process(names->run->profile, pid,
+                                            offer(&names->processes, (uint64_t)pid, STR(""))->name);
+    return true;
+}
+
+bool task_names_thread(struct task_names *names, uint64_t cell, thread_id *thread,
+                       struct error *err)
+{
+    struct thread entry = {.has_tid = true};
+    uint64_t process_cell = 0;
+    if (!bundle_run_thread(names->run, cell, &entry.tid, &process_cell, err) ||
+        !task_names_process(names, process_cell, &entry.process, err)) {
+        return false;
+    }
+    struct task_name known = *offer(&names->threads, entry.tid, STR(""));
+    bool is_nameless_main = known.is_main && known.name.length == 0;
+    struct str name = is_nameless_main ? STR("Main Thread") : known.name;
+    entry.name = profile_intern(names->run->profile, name);
+    entry.is_main = known.is_main || str_is(name, "Main Thread");
+    *thread = profile_intern_thread(names->run->profile, entry);
+    return true;
+}

@@ -100,4 +100,4 @@ class Go(Case):
         self.tool("go", "run", self.write("main.go", GO_PROGRAM))
         self.assert_same_weights("cpu.pb.gz", "cpu.pb.gz", "ns")
         self.assert_same_weights("heap.pb.gz", "heap.pb.gz", "B")
-        self.assertEqual(self.json("summary", "cpu.pb.gz")["self"][0]["file"][-7:], "main.go")
+        self.assertEqual(self.json("summary", "heap.pb.gz")["self"][0]["function"], "main.main")

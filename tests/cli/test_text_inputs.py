@@ -49,6 +49,11 @@ class AnyText(Case):
                     self.assertEqual(self.tracegist("export", "-", "--by-thread", stdin=content),
                                      expected)
 
+    def test_text_pasted_from_a_web_page(self):
+        for path in (DEEP_COPY, SAMPLE, SPINDUMP):
+            pasted = "My trace:\n```\n" + path.read_text().replace("  ", "\u00a0 ") + "```\n"
+            self.assertEqual(self.folded("-", stdin=pasted), self.folded(path))
+
     def test_gzip_that_is_cut_off_is_announced(self):
         for path in ALL:
             with self.subTest(path.parent.name):

@@ -28,12 +28,11 @@ static const struct unit_spelling {
 };
 // clang-format on
 
-/// Also the no-break, figure and narrow spaces that pad and group numbers.
+/// Also the figure and narrow spaces that pad and group numbers, and Latin-1's no-break space.
 static bool take_space(struct str *text)
 {
-    return str_take_prefix(text, " ") || str_take_prefix(text, "\xC2\xA0") ||
-           str_take_prefix(text, "\xE2\x80\x87") || str_take_prefix(text, "\xE2\x80\xAF") ||
-           str_take_prefix(text, "\xA0");
+    return str_take_prefix(text, " ") || str_take_prefix(text, "\xE2\x80\x87") ||
+           str_take_prefix(text, "\xE2\x80\xAF") || str_take_prefix(text, "\xA0");
 }
 
 static struct str skip_spaces(struct str text)

@@ -96,7 +96,7 @@ bool call_graph_read(struct source *source, const char *table_name, text_line_re
     graph.conditions->is_attached = true;
     graph.conditions->recorder = profile_intern(profile, str_from(table_name));
     struct text_end end = {0};
-    if (!text_read_lines(source, read_line, &graph, &end, err) ||
+    if (!text_read_pasted_lines(source, read_line, &graph, &end, err) ||
         !finish_process(&graph, graph.section == IN_THREADS, err)) {
         return false;
     }

@@ -6,7 +6,7 @@
 #include "format/text/outline.h"
 #include "format/text/text.h"
 
-enum { MOST_COLUMNS = 32 };
+enum { MOST_COLUMNS = 32, MOST_TITLE_LINES = 8 };
 
 /// What a row has besides its place in the outline.
 struct row_weights {
@@ -34,14 +34,20 @@ static void reader_deinit(struct copy_reader *reader)
 
 static bool is_header(struct str line)
 {
-    static const char *const starts[] = {"Weight", "Running Time", "Bytes Used", "Cycles", NULL};
-    return str_starts_with_any(str_trim(line), starts) && str_contains(line, "Symbol Name");
+    static const char *const starts[] = {"Weight", "Running", "Bytes", "Cycles", NULL};
+    return str_starts_with_any(str_trim(line), starts) && str_contains(line, "Symbol") &&
+           str_contains(line, "Name");
 }
 
 static bool detect(const struct source *source)
 {
     struct str head = source->head;
-    return is_header(lines_take(&head));
+    for (size_t i = 0; i <= MOST_TITLE_LINES; i++) {
+        if (is_header(lines_take(&head))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool read_header(struct copy_reader *reader, struct str line, struct error *err)
@@ -152,6 +158,9 @@ static bool read_line(void *context, struct str line, struct error *err)
     if (is_header(line)) {
         return read_header(reader, line, err);
     }
+    if (reader->name_column == 0) {
+        return true; // A title above the header.
+    }
     struct str cells[MOST_COLUMNS];
     for (size_t i = 0; i <= LARGER(reader->name_column, reader->self_column); i++) {
         cells[i] = str_take_until(&line, '\t');
@@ -223,7 +232,7 @@ static bool read_deep_copy(struct source *source, const struct import_options *o
     reader.table->has_counts = false;
     struct text_end end = {0};
     int64_t lost = 0;
-    if (!text_read_lines(source, read_line, &reader, &end, err) ||
+    if (!text_read_pasted_lines(source, read_line, &reader, &end, err) ||
         !add_samples(&reader, &lost, err)) {
         return false;
     }

@@ -5,8 +5,8 @@
 static bool detect(const struct source *source)
 {
     struct str start = str_head(source->head, 16384);
-    return str_contains(start, "Report Version:") && str_contains(start, "Steps: ") &&
-           str_contains(start, "Duration: ");
+    return str_contains(start, "Report Version:") && str_contains(start, "Steps:") &&
+           str_contains(start, "Duration:");
 }
 
 /// What follows `label` in `text`, or nothing.

@@ -6,6 +6,16 @@
 #include "base/number.h"
 #include "codec/lines.h"
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+static struct str trim_end(struct str line)
+{
+    while (line.length > 0 && char_is_space(line.chars[line.length - 1])) {
+        line.length--;
+    }
+    return line;
+}
+
 bool text_read_lines(struct source *source, text_line_reader *read_line, void *context,
                      struct text_end *end, struct error *err)
 {
@@ -15,12 +25,9 @@ bool text_read_lines(struct source *source, text_line_reader *read_line, void *c
             end->is_cut_off = stream_was_cut_off(source->stream);
             return true;
         }
-        struct str line = reader.line;
+        struct str line = trim_end(reader.line);
         // Files that were joined with `cat` keep their byte order marks.
         str_take_prefix(&line, "\xEF\xBB\xBF");
-        while (line.length > 0 && char_is_space(line.chars[line.length - 1])) {
-            line.length--;
-        }
         end->has_blank_line = line.length == 0;
         if (line.length > 0 && !read_line(context, line, err)) {
             end->is_cut_off = reader.is_unended && reader.number > 1;
@@ -28,6 +35,36 @@ bool text_read_lines(struct source *source, text_line_reader *read_line, void *c
         }
     }
     return false;
+}
+
+struct paste {
+    text_line_reader *read_line;
+    void *context;
+    struct buffer plain;
+};
+
+static bool read_pasted_line(void *context, struct str line, struct error *err)
+{
+    struct paste *paste = context;
+    paste->plain.length = 0;
+    while (line.length > 0) {
+        size_t length = str_find(line, STR(NO_BREAK_SPACE));
+        buffer_append(&paste->plain, str_head(line, length));
+        line = str_skip(line, length);
+        buffer_append_text(&paste->plain, str_take_prefix(&line, NO_BREAK_SPACE) ? " " : "");
+    }
+    line = trim_end(buffer_str(&paste->plain));
+    return line.length == 0 || str_starts_with(line, "```") ||
+           paste->read_line(paste->context, line, err);
+}
+
+bool text_read_pasted_lines(struct source *source, text_line_reader *read_line, void *context,
+                            struct text_end *end, struct error *err)
+{
+    struct paste paste = {read_line, context};
+    bool ok = text_read_lines(source, read_pasted_line, &paste, end, err);
+    buffer_deinit(&paste.plain);
+    return ok;
 }
 
 void text_warn_truncated(struct profile *profile, size_t first_table, const char *entries)

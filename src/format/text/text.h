@@ -24,6 +24,11 @@ typedef bool text_line_reader(void *context, struct str line, struct error *err)
 MUST_USE bool text_read_lines(struct source *source, text_line_reader *read_line, void *context,
                               struct text_end *end, struct error *err);
 
+/// The same for text that people paste, where web pages and mail turn spaces into no-break spaces
+/// and put Markdown fences around it.
+MUST_USE bool text_read_pasted_lines(struct source *source, text_line_reader *read_line,
+                                     void *context, struct text_end *end, struct error *err);
+
 /// Warns that the file ends early, and says how many entries its tables have.
 void text_warn_truncated(struct profile *profile, size_t first_table, const char *entries);
 

@@ -1,0 +1,17 @@
+"""Each format of `tracegist export` on the 100 MB export, beside `summary`."""
+
+from harness import Bench, print_table
+
+FORMATS = ("folded", "pprof", "speedscope", "trace-event", "svg")
+
+
+def run(bench: Bench) -> None:
+    export = bench.export(100)
+    summary, *costs = bench.measure(
+        [bench.tracegist, "summary", export],
+        *([bench.tracegist, "export", export, "--format", name]
+          for name in FORMATS))
+    print_table([["Format", "CPU", "Against summary", "Peak"],
+                 *([name, f"{cost.cpu_seconds:.3f} s",
+                    f"{cost.cpu_seconds / summary.cpu_seconds:.1f}x",
+                    f"{cost.peak_megabytes:.1f} MB"] for name, cost in zip(FORMATS, costs))])

@@ -7,7 +7,9 @@ enum metric { METRIC_CPU, METRIC_WAIT, METRIC_WALL };
 
 /// A zeroed query asks for the defaults. Its strings are borrowed.
 struct query {
-    uint32_t run;      // 0 is the last run with samples.
+    uint32_t run; // 0 is the last run with samples.
+    /// 0, or one more than the `recording` of the only runs to read. Comparisons set it.
+    uint32_t only_recording;
     const char *table; // NULL is the best one.
     enum metric metric;
     struct text_list processes;
@@ -30,3 +32,10 @@ struct query {
     struct text_list system_modules;
     struct text_list charge_to_callers;
 };
+
+/// True if `--run` and `only_recording` let the query read the run.
+static inline bool query_allows_run(const struct query *query, const struct run *run)
+{
+    return (query->run == 0 || run->number == query->run) &&
+           (query->only_recording == 0 || run->recording + 1 == query->only_recording);
+}

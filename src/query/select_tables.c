@@ -18,8 +18,7 @@ static bool is_wanted(const struct selection *selection, const struct table *tab
 {
     const struct profile *profile = selection->profile;
     const struct query *query = selection->query;
-    return has_samples(table) &&
-           (query->run == 0 || profile->runs.items[table->run].number == query->run) &&
+    return has_samples(table) && query_allows_run(query, &profile->runs.items[table->run]) &&
            (query->table == NULL || str_is(profile_str(profile, table->name), query->table));
 }
 
@@ -255,7 +254,7 @@ static void note_unread_files(struct selection *selection, const struct choice *
         const struct run *run = &profile->runs.items[table->run];
         bool is_for_samples = table->has_stacks || is_sample_table(profile, table);
         if (is_for_samples && !run->is_toc && choice->last_run[run->origin] == 0 &&
-            selection->query->table == NULL) {
+            selection->query->table == NULL && selection->query->only_recording == 0) {
             warning_add(&selection->warnings, SEVERITY_NOTE, "file_without_samples",
                         "%s has no samples%s and adds nothing",
                         profile_file_of(profile, table->run),

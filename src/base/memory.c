@@ -1,29 +1,12 @@
 #include "base/memory.h"
 
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/error.h"
 
-enum { SMALLEST_PAGE_SIZE = 4096, HUGE_PAGE_SIZE = 2 * 1024 * 1024 };
-
-/// Large tables are read at random, so huge pages save both faults and address translations. The
-/// advice covers all of the block's pages: a mapping that was split could not grow in place.
-static void *prefer_huge_pages(void *block, size_t size)
-{
-#ifdef MADV_HUGEPAGE
-    if (size >= HUGE_PAGE_SIZE) {
-        size_t before = (uintptr_t)block % SMALLEST_PAGE_SIZE;
-        madvise((char *)block - before, before + size + sizeof(size_t), MADV_HUGEPAGE);
-    }
-#else
-    (void)size;
-#endif
-    return block;
-}
+enum { SMALLEST_PAGE_SIZE = 4096 };
 
 void memory_exhausted(void)
 {
@@ -37,7 +20,7 @@ void *memory_allocate(size_t count, size_t item_size)
     if (block == NULL) {
         memory_exhausted();
     }
-    return prefer_huge_pages(block, count * item_size);
+    return block;
 }
 
 void *memory_allocate_written(size_t count, size_t item_size)
@@ -59,7 +42,7 @@ void *memory_resize(void *block, size_t count, size_t item_size)
     if (resized == NULL) {
         memory_exhausted();
     }
-    return prefer_huge_pages(resized, size);
+    return resized;
 }
 
 void memory_free(void *block)

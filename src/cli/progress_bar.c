@@ -25,7 +25,7 @@ static void update(void *context, const char *what, uint64_t done, uint64_t tota
     CLEANUP(buffer_deinit) struct buffer line = {0};
     if (total > 0) {
         double share = (double)SMALLER(done, total) / (double)total;
-        size_t filled = (size_t)(share * BAR_WIDTH);
+        size_t filled = (size_t)(share * (double)BAR_WIDTH);
         buffer_append_char(&line, '[');
         buffer_append_repeated(&line, '#', filled);
         buffer_append_repeated(&line, '-', BAR_WIDTH - filled);

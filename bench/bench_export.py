@@ -6,11 +6,10 @@ FORMATS = ("folded", "pprof", "speedscope", "trace-event", "svg")
 
 
 def run(bench: Bench) -> None:
-    export = bench.export(100)
+    program, export = str(bench.tracegist), str(bench.export(100))
     summary, *costs = bench.measure(
-        [bench.tracegist, "summary", export],
-        *([bench.tracegist, "export", export, "--format", name]
-          for name in FORMATS))
+        [program, "summary", export],
+        *([program, "export", export, "--format", name] for name in FORMATS))
     print_table([["Format", "CPU", "Against summary", "Peak"],
                  *([name, f"{cost.cpu_seconds:.3f} s",
                     f"{cost.cpu_seconds / summary.cpu_seconds:.1f}x",

@@ -80,10 +80,15 @@ static bool read_frame(struct call_graph *graph, struct str text, size_t indent,
     return call_graph_add_frame(graph, indent, count, str_head(text, in), frame, err);
 }
 
+static bool is_drawing(char c)
+{
+    return c == ' ' || c == '+' || c == '!' || c == ':' || c == '|';
+}
+
 static bool read_row(struct call_graph *graph, struct str line, struct error *err)
 {
     size_t indent = 0;
-    while (indent < line.length && memchr(" +!:|", line.chars[indent], 5) != NULL) {
+    while (indent < line.length && is_drawing(line.chars[indent])) {
         indent++;
     }
     struct str text = str_skip(line, indent);

@@ -10,6 +10,10 @@ enum { READ_SIZE = 64 * 1024, LONGEST_LINE_MB = 64 };
 static const struct table_column columns[] = {
     {"input", NULL, COLUMN_DATA}, {"name", NULL, COLUMN_DATA}, {"demangled", NULL, COLUMN_DATA}};
 
+static const struct option list_format_option = {
+    "--format", OPTION_CHOICE, "FORMAT", "text (the default) or json.",
+    .choices = (const char *const[]){"text", "json", NULL}};
+
 struct filter {
     struct sink *out;
     struct document document;
@@ -136,7 +140,8 @@ static bool filter_input(struct filter *filter, struct error *err)
 static bool run(struct request *request, struct host *host, struct error *err)
 {
     CLEANUP(filter_deinit) struct filter filter = {host->out, {.command = "demangle"}};
-    if (request_find(request, &json_option) != NULL) {
+    if (request_find(request, &json_option) != NULL ||
+        request_number(request, &list_format_option, 0) != 0) {
         filter.names = document_table(&filter.document, "names", NULL, columns, COUNT_OF(columns));
     }
     for (size_t i = 0; i < request->operands.count; i++) {
@@ -152,7 +157,8 @@ static bool run(struct request *request, struct host *host, struct error *err)
 }
 
 static const struct option_group demangle_options = {
-    "Output", (const struct option *const[]){&json_option, &output_option, NULL}};
+    "Output",
+    (const struct option *const[]){&list_format_option, &json_option, &output_option, NULL}};
 
 const struct command demangle_command = {
     .name = "demangle",

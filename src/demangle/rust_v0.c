@@ -326,7 +326,8 @@ static void read_type(struct reader *reader)
     if (char_is_among(tag, "CNMXYI")) {
         read_path(reader, PATH_OF_TYPE);
     } else if (char_is_lower(tag) && basic_types[tag - 'a'] != NULL) {
-        put(reader, basic_types[scanner_next(&reader->in) - 'a']);
+        scanner_next(&reader->in);
+        put(reader, basic_types[tag - 'a']);
     } else {
         read_compound_type(reader, scanner_next(&reader->in));
     }

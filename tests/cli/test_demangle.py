@@ -217,6 +217,7 @@ class Command(support.TestCase):
         self.assertEqual(answer["names"], [{"input": "_Z3payv", "name": "pay()", "demangled": True},
                                            {"input": "main", "name": "main", "demangled": False}])
         self.assertEqual(self.json("demangle")["names"], [])
+        self.assertEqual(self.text("demangle", "--format", "json"), self.text("demangle", "--json"))
 
     def test_input_cannot_drive_the_terminal(self):
         self.assertNotIn("\x1b", self.text("demangle", stdin=b"\x1b[2J\xff_Z1fv\n"))

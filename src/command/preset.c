@@ -32,6 +32,7 @@ static void list_options(const struct command *command, struct option_list *list
 {
     for (const struct option_group *const *group = command->groups; *group != NULL; group++) {
         for (const struct option *const *option = (*group)->options; *option != NULL; option++) {
+            // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
             ARRAY_PUSH(list, *option);
         }
     }

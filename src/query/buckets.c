@@ -8,9 +8,11 @@
 static struct span find_extent(const struct selection *selection)
 {
     struct span extent = {INT64_MAX, 0};
+    int64_t latest_ns = 0;
     for (size_t i = 0; i < selection->parts.count; i++) {
         const struct part *part = &selection->parts.items[i];
         if (part->spans.count > 0) {
+            latest_ns = LARGER(latest_ns, ARRAY_LAST(&part->spans).end_ns);
             extent.start_ns = SMALLER(extent.start_ns, part->spans.items[0].start_ns);
             extent.end_ns =
                 LARGER(extent.end_ns, SMALLER(ARRAY_LAST(&part->spans).end_ns, part->length_ns));
@@ -20,6 +22,8 @@ static struct span find_extent(const struct selection *selection)
         extent.start_ns = SMALLER(extent.start_ns, at.sample->time_ns);
         extent.end_ns = LARGER(extent.end_ns, at.sample->time_ns + 1);
     }
+    // The end will stand in commands, so it is a whole millisecond where the windows allow that.
+    extent.end_ns = SMALLER((extent.end_ns + NS_PER_MS - 1) / NS_PER_MS * NS_PER_MS, latest_ns);
     return extent.start_ns < extent.end_ns ? extent : (struct span){0, 1};
 }
 
@@ -74,6 +78,7 @@ size_t buckets_find_busiest(const struct buckets *buckets, struct busy_window *o
     // What a window has taken counts as empty from then on.
     CLEANUP(memory_release) int64_t *left = memory_allocate(buckets->count, sizeof(int64_t));
     double mean = 0;
+    int64_t highest = 0;
     for (size_t i = 0; i < buckets->count; i++) {
         left[i] = buckets->all[i];
         mean += (double)left[i] / (double)buckets->count;
@@ -83,7 +88,9 @@ size_t buckets_find_busiest(const struct buckets *buckets, struct busy_window *o
         for (size_t i = 1; i < buckets->count; i++) {
             peak = left[i] > left[peak] ? i : peak;
         }
-        if (left[peak] == 0 || (found > 0 && (double)left[peak] <= mean)) {
+        highest = LARGER(highest, left[peak]);
+        bool stands_out = (double)left[peak] > mean && left[peak] > highest / 4;
+        if (left[peak] == 0 || (found > 0 && !stands_out)) {
             return found;
         }
         double least = NEAR_PEAK * (double)left[peak];
@@ -97,6 +104,8 @@ size_t buckets_find_busiest(const struct buckets *buckets, struct busy_window *o
             weight += left[end];
             left[end] = 0;
         }
+        // The buckets in which a peak rises and falls are no peaks of their own.
+        left[first - (first > 0)] = left[end - (end == buckets->count)] = 0;
         out[found] = (struct busy_window){buckets_span(buckets, first, end), weight};
     }
     return most;

@@ -225,6 +225,10 @@ const char *header_thread_title(struct report *report, const struct selection *s
 {
     CLEANUP(buffer_deinit) struct buffer title = {0};
     selection_append_thread(selection, thread, &title);
+    if (selection->profile->threads.items[thread].is_main &&
+        !str_starts_with(buffer_str(&title), "Main Thread")) {
+        buffer_append_text(&title, "  (main)");
+    }
     return arena_copy(&report->document.arena, buffer_str(&title));
 }
 

@@ -17,6 +17,6 @@ struct value header_samples(struct report *report, const struct selection *selec
 /// "(only 12 samples)" for a row that rests on few; else null.
 struct value header_thin_mark(struct report *report, const struct selection *selection,
                               int64_t samples);
-/// What selection_append_thread gives, in the report's memory.
+/// What selection_append_thread gives, with a mark on a main thread of another name.
 const char *header_thread_title(struct report *report, const struct selection *selection,
                                 uint32_t thread);

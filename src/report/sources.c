@@ -159,6 +159,7 @@ const struct source_text *sources_get(struct sources *sources, const struct prof
         if (text->path != NULL && text->problem == NULL) {
             read_lines(sources, text);
         }
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
         ARRAY_PUSH(&sources->texts, text);
     }
     return sources->texts.items[number];

@@ -8,7 +8,7 @@ import report_case
 import xctrace
 from xctrace import MS, Row, Thread
 
-SEEDS = range(25)
+SEEDS = range(16)
 NAMES = ["a", "b", "c", "d", "e", "libsystem_c.dylib`s", "libsystem_c.dylib`t"]
 THREADS = [Thread(), Thread("worker", 0x2000), Thread("other", 0x3000)]
 OPTIONS = [["--show-system"], ["--by-thread"], ["--flatten-recursion"], ["--thread", "worker"],

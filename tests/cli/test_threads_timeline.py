@@ -14,7 +14,8 @@ class Threads(report_case.TestCase):
         report = self.json("threads", file)
         self.assertEqual([(row["tid"], row["main"], row["cpu_ns"], row["blocked_ns"],
                            row["runnable_ns"]) for row in report["threads"]],
-                         [(0x2000, False, 900 * MS, None, None), (0x1000, True, 100 * MS, None, None)])
+                         [(0x2000, False, 900 * MS, None, None),
+                          (0x1000, True, 100 * MS, None, None)])
         self.assertIn("no faster algorithm", self.text("threads", file))
         self.assertIn("threads", [command[1] for command in self.json("summary", file)["next"]])
 
@@ -30,8 +31,8 @@ class Threads(report_case.TestCase):
         for window, expected in (([], (20, 500, 20)),
                                  (["--start", "100ms", "--end", "515ms"], (0, 410, 5))):
             row, = self.json("threads", file, *window)["threads"]
-            self.assertEqual(tuple(row[f"{key}_ns"] // MS for key in ("cpu", "blocked", "runnable")),
-                             expected)
+            times = row["cpu_ns"], row["blocked_ns"], row["runnable_ns"]
+            self.assertEqual(tuple(ns // MS for ns in times), expected)
             self.assertEqual(row["wait_function"], "lock")
         self.assertEqual(self.follow(self.json("threads", file))["nodes"][0]["function"], "lock")
 
@@ -54,7 +55,8 @@ class Threads(report_case.TestCase):
 
 class Timeline(report_case.TestCase):
     def setUp(self):
-        self.file = self.save(timed(rows("main;idle 40"), 0, 10) + timed(rows("main;spike 200"), 400)
+        self.file = self.save(timed(rows("main;idle 40"), 0, 10)
+                              + timed(rows("main;spike 200"), 400)
                               + timed(rows("main;idle 10"), 900, 10))
 
     def hangs(self, *spans):

@@ -2,6 +2,7 @@
 #include "query/names.h"
 
 extern const struct command atos_command;
+extern const struct command binary_command;
 extern const struct command demangle_command;
 extern const struct command export_command;
 extern const struct command info_command;
@@ -13,17 +14,9 @@ extern const struct command timeline_command;
 extern const struct command tree_command;
 
 const struct command *const commands[] = {
-    &summary_command,
-    &tree_command,
-    &lines_command,
-    &threads_command,
-    &timeline_command,
-    &info_command,
-    &export_command,
-    &symbolicate_command,
-    &atos_command,
-    &demangle_command,
-    NULL,
+    &summary_command,  &tree_command,   &lines_command,    &threads_command,
+    &timeline_command, &info_command,   &export_command,   &symbolicate_command,
+    &atos_command,     &binary_command, &demangle_command, NULL,
 };
 
 const struct command *command_find(const char *name, struct error *err)

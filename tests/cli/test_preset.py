@@ -26,9 +26,9 @@ class Preset(support.TestCase):
     def test_the_command_line_wins_wherever_it_stands(self):
         preset = ["--preset", self.write("p", "thread main\nshow-system\nthreshold 20\njson\n")]
         mine = ["--thread", "thumbnails", "--hide-system", "--threshold", "1", "--format", "text"]
-        expected = self.text("summary", FEED, *mine).split("Next:")[0]
+        expected = self.text("summary", FEED, *mine).split("Note:")[0]
         for options in (preset + mine, mine + preset):
-            self.assertEqual(self.text("summary", FEED, *options).split("Next:")[0], expected)
+            self.assertEqual(self.text("summary", FEED, *options).split("Note:")[0], expected)
 
     def test_a_value_that_only_another_command_takes_is_passed_over(self):
         self.assertEqual(self.text("export", FEED, "--preset", self.write("p", "format markdown")),

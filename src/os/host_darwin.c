@@ -1,0 +1,23 @@
+#include <sys/sysctl.h>
+#include <unistd.h>
+
+#include "os/host.h"
+
+void host_append_cpu(struct buffer *out)
+{
+    char brand[256] = "";
+    size_t size = sizeof brand - 1;
+    if (sysctlbyname("machdep.cpu.brand_string", brand, &size, NULL, 0) == 0) {
+        buffer_append_text(out, brand);
+    }
+}
+
+int64_t host_core_count(void)
+{
+    return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+int64_t host_resident_bytes(long maxrss)
+{
+    return maxrss;
+}

@@ -1,0 +1,40 @@
+#include <sched.h>
+#include <unistd.h>
+
+#include "os/file.h"
+#include "os/host.h"
+
+enum { CPUINFO_HEAD_BYTES = 4096 };
+
+void host_append_cpu(struct buffer *out)
+{
+    CLEANUP(file_deinit) struct file file = {0};
+    struct error ignored;
+    char head[CPUINFO_HEAD_BYTES];
+    size_t got = 0;
+    if (!file_open(&file, "/proc/cpuinfo", &ignored) ||
+        !file_read(&file, head, sizeof head, &got, &ignored)) {
+        return;
+    }
+    // Arm processors give only a part number.
+    for (struct str rest = {head, got}; rest.length > 0;) {
+        struct str line = str_take_until(&rest, '\n');
+        struct str key = str_trim(str_take_until(&line, ':'));
+        if (str_is(key, "model name") || str_is(key, "CPU part")) {
+            buffer_append(out, str_trim(line));
+            return;
+        }
+    }
+}
+
+int64_t host_core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                           : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+int64_t host_resident_bytes(long maxrss)
+{
+    return (int64_t)maxrss * 1024;
+}

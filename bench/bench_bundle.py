@@ -1,0 +1,28 @@
+"""`tracegist summary` on a real bundle, beside the corpus's reader in Python."""
+
+import os
+import sys
+from pathlib import Path
+
+from harness import Bench, print_table, verdict
+
+LEAST_SPEEDUP = 8
+
+
+def run(bench: Bench) -> None:
+    default = Path(__file__).resolve().parents[2] / "shared" / "corpus"
+    corpus = Path(os.environ.get("TRACEGIST_CORPUS") or default).resolve()
+    bundle = corpus / "bundles" / "16.0-rust-large.trace.zip"
+    reader = corpus.parent / "tools" / "read_bundle.py"
+    if not (bundle.exists() and reader.exists()):
+        print(f"skipped: set TRACEGIST_CORPUS; it needs {bundle} and {reader}")
+        return
+    ours, theirs = bench.measure([bench.tracegist, "summary", bundle],
+                                 [sys.executable, reader, bundle, "top"])
+    speedup = theirs.cpu_seconds / ours.cpu_seconds
+    print_table([[bundle.name, "CPU", "Peak"],
+                 *([name, f"{cost.cpu_seconds:.3f} s", f"{cost.peak_megabytes:.1f} MB"]
+                   for name, cost in (("summary", ours), ("read_bundle.py top", theirs)))])
+    print_table([["Target", "Measured", "Limit", ""],
+                 ["CPU against read_bundle.py", f"1/{speedup:.1f}", f"1/{LEAST_SPEEDUP}",
+                  verdict(speedup >= LEAST_SPEEDUP)]])

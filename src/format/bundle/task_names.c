@@ -41,7 +41,9 @@ static void read_form_threads(struct task_names *names)
         if (name.node == NULL) {
             name = keyed_field(keyed_field(fields.items[i + 1], "$4"), "overrideName");
         }
-        offer(&names->threads, tid, without_tid(keyed_text(name), tid));
+        struct str text = without_tid(keyed_text(name), tid);
+        names->form_names_main |= str_is(text, "Main Thread");
+        offer(&names->threads, tid, text);
     }
 }
 
@@ -95,31 +97,60 @@ static bool visit_process(void *context, const struct store *store, const char *
     return true;
 }
 
-static bool load(struct task_names *names, struct error *err)
+static void load_form(struct task_names *names)
 {
-    if (names->is_loaded) {
-        return true;
+    if (!names->has_read_form) {
+        names->has_read_form = true;
+        read_form_threads(names);
+        read_form_processes(names);
     }
-    names->is_loaded = true;
-    read_form_threads(names);
-    read_form_processes(names);
-    return bundle_run_visit(names->run, "thread-info", visit_thread, names, err) &&
-           bundle_run_visit(names->run, "developer-thread-name-update", visit_thread, names, err) &&
-           bundle_run_visit(names->run, "thread-name", visit_thread, names, err) &&
-           bundle_run_visit(names->run, "process-info", visit_process, names, err);
+}
+
+/// Tables cost more than the form, which mostly has the answer.
+static bool find_process_name(struct task_names *names, int64_t pid, struct str *name,
+                              struct error *err)
+{
+    load_form(names);
+    struct name_table *table = &names->processes;
+    if (offer(table, (uint64_t)pid, STR(""))->name.length == 0 && !table->has_read_tables) {
+        table->has_read_tables = true;
+        if (!bundle_run_visit(names->run, "process-info", visit_process, names, err)) {
+            return false;
+        }
+    }
+    *name = offer(table, (uint64_t)pid, STR(""))->name;
+    return true;
+}
+
+static bool find_thread_name(struct task_names *names, uint64_t tid, struct task_name *name,
+                             struct error *err)
+{
+    static const char *const tables[] = {"thread-info", "developer-thread-name-update",
+                                         "thread-name"};
+    load_form(names);
+    struct name_table *table = &names->threads;
+    bool is_settled = names->form_names_main && offer(table, tid, STR(""))->name.length > 0;
+    for (size_t i = 0; i < COUNT_OF(tables) && !is_settled && !table->has_read_tables; i++) {
+        if (!bundle_run_visit(names->run, tables[i], visit_thread, names, err)) {
+            return false;
+        }
+    }
+    table->has_read_tables |= !is_settled;
+    *name = *offer(table, tid, STR(""));
+    return true;
 }
 
 bool task_names_process(struct task_names *names, uint64_t cell, process_id *process,
                         struct error *err)
 {
     int64_t pid = UNKNOWN;
-    if (!load(names, err) || !bundle_run_pid(names->run, cell, &pid, err)) {
+    struct str name = STR("");
+    if (!bundle_run_pid(names->run, cell, &pid, err) ||
+        (pid != UNKNOWN && !find_process_name(names, pid, &name, err))) {
         return false;
     }
-    *process = pid == UNKNOWN
-                   ? (process_id){0}
-                   : profile_intern_process(names->run->profile, pid,
-                                            offer(&names->processes, (uint64_t)pid, STR(""))->name);
+    *process =
+        pid == UNKNOWN ? (process_id){0} : profile_intern_process(names->run->profile, pid, name);
     return true;
 }
 
@@ -128,11 +159,12 @@ bool task_names_thread(struct task_names *names, uint64_t cell, thread_id *threa
 {
     struct thread entry = {.has_tid = true};
     uint64_t process_cell = 0;
+    struct task_name known = {0};
     if (!bundle_run_thread(names->run, cell, &entry.tid, &process_cell, err) ||
+        !find_thread_name(names, entry.tid, &known, err) ||
         !task_names_process(names, process_cell, &entry.process, err)) {
         return false;
     }
-    struct task_name known = *offer(&names->threads, entry.tid, STR(""));
     bool is_nameless_main = known.is_main && known.name.length == 0;
     struct str name = is_nameless_main ? STR("Main Thread") : known.name;
     entry.name = profile_intern(names->run->profile, name);

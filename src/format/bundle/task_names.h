@@ -12,12 +12,14 @@ struct task_name {
 struct name_table {
     struct key_table ids;
     ARRAY(struct task_name) names;
+    bool has_read_tables;
 };
 
-/// Set `run`; the names are read when the first is needed.
+/// Set `run`; the names are read as they are needed.
 struct task_names {
     struct bundle_run *run;
-    bool is_loaded;
+    bool has_read_form;
+    bool form_names_main;
     struct name_table threads;
     struct name_table processes;
 };

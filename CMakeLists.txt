@@ -30,7 +30,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c>=0.15)
-pkg_check_modules(LIBPLIST REQUIRED IMPORTED_TARGET libplist-2.0)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
@@ -53,7 +52,7 @@ target_include_directories(tracegist_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(tracegist_core PUBLIC ${platform_features} _FILE_OFFSET_BITS=64
                                                  TRACEGIST_VERSION="${PROJECT_VERSION}")
 target_compile_options(tracegist_core PRIVATE ${warnings})
-target_link_libraries(tracegist_core PUBLIC ZLIB::ZLIB PkgConfig::LIBZIP PkgConfig::LIBPLIST m)
+target_link_libraries(tracegist_core PUBLIC ZLIB::ZLIB PkgConfig::LIBZIP m)
 target_link_libraries(tracegist_core PUBLIC PkgConfig::ZSTD PkgConfig::JSONC)
 # For __cxa_demangle. GCC's small static library spares each run the loading of libstdc++.
 target_link_libraries(tracegist_core PUBLIC $<IF:$<PLATFORM_ID:Darwin>,c++,supc++>)

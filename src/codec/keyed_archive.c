@@ -1,106 +1,165 @@
-// Uses only what libplist 2.2 and the versions after it have in common.
 #include "codec/keyed_archive.h"
 
-#include <plist/plist.h>
-
-#include "base/memory.h"
+#include "base/cursor.h"
 #include "base/number.h"
-#include "codec/plist_cost.h"
+#include "codec/stream.h"
 
-enum { STEPS_PER_BYTE = 64 };
+enum { STEPS_PER_BYTE = 64, MAX_ITEMS = 1 << 24, TRAILER_BYTES = 32, COUNT_FOLLOWS = 15 };
+/// The high half of an object's first byte.
+enum kind { SIMPLE, INTEGER, DATA = 4, ASCII, UTF16, UID = 8, LIST = 10, DICTIONARY = 13, NOTHING };
+enum { FALSE_MARKER = 8, TRUE_MARKER = 9 };
 
-static bool is_type(struct keyed object, plist_type type)
+static enum kind kind_of(struct keyed object)
 {
-    return object.node != NULL && plist_get_node_type(object.node) == type;
+    return object.node == NULL ? NOTHING : (enum kind)((uint8_t)*object.node >> 4);
 }
 
 static bool spend(struct keyed_archive *archive, uint64_t steps)
 {
+    archive->is_damaged |= steps > archive->steps_left;
     archive->steps_left -= SMALLER(steps, archive->steps_left);
-    return archive->steps_left > 0;
+    return !archive->is_damaged;
 }
 
-static struct keyed resolve(struct keyed_archive *archive, plist_t node)
+/// Entry `index` of a table of big-endian integers, or all ones.
+static uint64_t integer_at(struct str table, size_t size, uint64_t index)
 {
-    struct keyed object = {archive, node};
-    if (is_type(object, PLIST_UID)) {
-        uint64_t index = 0;
-        plist_get_uid_val(node, &index);
-        object.node =
-            index == 0 || index >= archive->objects.count ? NULL : archive->objects.items[index];
+    struct cursor in = {str_skip(table, SMALLER(index, table.length) * size),
+                        .is_big_endian = true};
+    uint64_t value = cursor_unsigned(&in, size);
+    return in.failed ? UINT64_MAX : value;
+}
+
+static struct keyed object_numbered(struct keyed_archive *archive, uint64_t number)
+{
+    uint64_t offset = integer_at(archive->offsets, archive->offset_size, number);
+    archive->is_damaged |= offset >= archive->bytes.length;
+    return (struct keyed){archive,
+                          offset < archive->bytes.length ? archive->bytes.chars + offset : NULL};
+}
+
+/// What follows the object's first byte, whose low half goes to `low`.
+static struct cursor body_of(struct keyed object, size_t *low)
+{
+    size_t offset = (size_t)(object.node - object.archive->bytes.chars);
+    *low = (uint8_t)*object.node & 0xFU;
+    return (struct cursor){buffer_str(&object.archive->bytes), offset + 1, .is_big_endian = true};
+}
+
+/// The content of an object that starts with a count, or nothing if it is of another kind.
+static struct str content_of(struct keyed object, enum kind kind, size_t item_size)
+{
+    if (kind_of(object) != kind) {
+        return STR("");
     }
-    return object;
+    size_t low = 0;
+    struct cursor in = body_of(object, &low);
+    uint64_t count = low;
+    if (low == COUNT_FOLLOWS) {
+        count = cursor_unsigned(&in, (size_t)1 << (cursor_u8(&in) & 0xF));
+    }
+    struct str content = cursor_bytes(&in, SMALLER(count, in.bytes.length) * item_size);
+    object.archive->is_damaged |= in.failed;
+    return content;
+}
+
+/// Follows entry `index` of a table of references and, if that is a UID, the UID too.
+static struct keyed follow(struct keyed_archive *archive, struct str references, uint64_t index)
+{
+    size_t size = archive->reference_size;
+    struct keyed object = object_numbered(archive, integer_at(references, size, index));
+    if (kind_of(object) != UID) {
+        return object;
+    }
+    size_t low = 0;
+    struct cursor in = body_of(object, &low);
+    uint64_t uid = cursor_unsigned(&in, low + 1);
+    return uid == 0 ? (struct keyed){0}
+                    : object_numbered(archive, integer_at(archive->objects, size, uid));
+}
+
+/// The references of a container, and how many items they are.
+static struct str references_of(struct keyed container, enum kind kind, size_t *count)
+{
+    *count = 0;
+    if (kind_of(container) != kind) {
+        return STR("");
+    }
+    size_t item_size = container.archive->reference_size * (kind == DICTIONARY ? 2 : 1);
+    struct str references = content_of(container, kind, item_size);
+    size_t items = references.length / item_size;
+    *count = spend(container.archive, items > MAX_ITEMS ? UINT64_MAX : items) ? items : 0;
+    return references;
 }
 
 static struct keyed own_field(struct keyed object, const char *name)
 {
-    if (!is_type(object, PLIST_DICT) || !spend(object.archive, plist_dict_get_size(object.node))) {
-        return (struct keyed){0};
+    size_t count = 0;
+    struct str references = references_of(object, DICTIONARY, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (str_is(content_of(follow(object.archive, references, i), ASCII, 1), name)) {
+            return follow(object.archive, references, count + i);
+        }
     }
-    return resolve(object.archive, plist_dict_get_item(object.node, name));
+    return (struct keyed){0};
 }
 
-/// Indexing an array takes linear time in libplist, so each is walked once.
 static void list_array(struct keyed array, struct keyed_list *out)
 {
+    size_t count = 0;
+    struct str references = references_of(array, LIST, &count);
     out->count = 0;
-    if (!is_type(array, PLIST_ARRAY) || !spend(array.archive, plist_array_get_size(array.node))) {
-        return;
-    }
-    CLEANUP(memory_release) plist_array_iter iterator = NULL;
-    plist_array_new_iter(array.node, &iterator);
-    for (uint32_t left = plist_array_get_size(array.node); left > 0; left--) {
-        plist_t item = NULL;
-        plist_array_next_item(array.node, iterator, &item);
-        ARRAY_PUSH(out, resolve(array.archive, item));
+    for (size_t i = 0; i < count; i++) {
+        ARRAY_PUSH(out, follow(array.archive, references, i));
     }
 }
 
-bool keyed_archive_init(struct keyed_archive *archive, struct str bytes, struct error *err)
+bool keyed_archive_init(struct keyed_archive *archive, struct buffer *bytes, struct error *err)
 {
-    *archive = (struct keyed_archive){.steps_left = STEPS_PER_BYTE * bytes.length};
-    if (!plist_cost_check(bytes, err)) {
-        return false;
+    *archive = (struct keyed_archive){*bytes, .steps_left = STEPS_PER_BYTE * bytes->length};
+    *bytes = (struct buffer){0};
+    struct cursor in = {buffer_str(&archive->bytes), .is_big_endian = true};
+    cursor_seek(&in, in.bytes.length - TRAILER_BYTES);
+    cursor_bytes(&in, 6);
+    archive->offset_size = cursor_u8(&in);
+    archive->reference_size = cursor_u8(&in);
+    uint64_t object_count = cursor_u64(&in);
+    uint64_t root_number = cursor_u64(&in);
+    cursor_seek(&in, cursor_u64(&in));
+    archive->offsets =
+        cursor_bytes(&in, SMALLER(object_count, in.bytes.length) * archive->offset_size);
+    archive->is_damaged = in.failed || !str_starts_with(in.bytes, "bplist00") ||
+                          archive->offset_size == 0 || archive->reference_size == 0;
+    if (!archive->is_damaged) {
+        struct keyed root = object_numbered(archive, root_number);
+        archive->root = root.node;
+        archive->objects = content_of(own_field(root, "$objects"), LIST, archive->reference_size);
     }
-    if (bytes.length <= UINT32_MAX) {
-        plist_from_bin(bytes.chars, (uint32_t)bytes.length, &archive->root);
-    }
-    if (archive->root == NULL) {
-        return error_set(err, ERROR_INPUT, "the property list is damaged");
-    }
-    CLEANUP(array_deinit) struct keyed_list objects = {0};
-    list_array(own_field((struct keyed){archive, archive->root}, "$objects"), &objects);
-    for (size_t i = 0; i < objects.count; i++) {
-        ARRAY_PUSH(&archive->objects, objects.items[i].node);
-    }
-    return true;
+    return keyed_archive_check(archive, err);
 }
 
 void keyed_archive_deinit(struct keyed_archive *archive)
 {
-    if (archive->root != NULL) {
-        plist_free(archive->root);
-    }
-    array_deinit(&archive->objects);
+    buffer_deinit(&archive->bytes);
+    arena_deinit(&archive->arena);
     *archive = (struct keyed_archive){0};
 }
 
 bool keyed_archive_check(const struct keyed_archive *archive, struct error *err)
 {
-    return archive->root == NULL || archive->steps_left > 0 ||
-           error_set(err, ERROR_INPUT,
-                     "its objects refer to each other past the limit, so it is damaged");
+    return !archive->is_damaged ||
+           error_set(err, ERROR_INPUT, "the property list is cut off or damaged; copy it again");
 }
 
 struct keyed keyed_archive_top(struct keyed_archive *archive)
 {
     struct keyed root = {archive, archive->root};
-    return archive->objects.count == 0 ? root : own_field(root, "$top");
+    return archive->objects.length == 0 ? root : own_field(root, "$top");
 }
 
 void keyed_items(struct keyed collection, struct keyed_list *out)
 {
-    list_array(is_type(collection, PLIST_DICT) ? own_field(collection, "NS.objects") : collection,
+    list_array(kind_of(collection) == DICTIONARY ? own_field(collection, "NS.objects") : collection,
                out);
 }
 
@@ -139,53 +198,61 @@ struct keyed keyed_at(struct keyed dictionary, uint64_t key)
 
 void keyed_unnamed_fields(struct keyed object, struct keyed_list *out)
 {
+    size_t count = 0;
+    struct str references = references_of(object, DICTIONARY, &count);
     out->count = 0;
-    uint32_t size = is_type(object, PLIST_DICT) ? plist_dict_get_size(object.node) : 0;
-    if (size == 0 || !spend(object.archive, size)) {
-        return;
-    }
-    CLEANUP(memory_release) plist_dict_iter iterator = NULL;
-    plist_dict_new_iter(object.node, &iterator);
-    for (uint32_t i = 0; i < size; i++) {
-        CLEANUP(memory_release) char *key = NULL;
-        plist_t value = NULL;
-        plist_dict_next_item(object.node, iterator, &key, &value);
+    for (size_t i = 0; i < count; i++) {
+        struct str key = content_of(follow(object.archive, references, i), ASCII, 1);
         uint64_t index = 0;
-        if (key != NULL && key[0] == '$' && number_parse_decimal(str_from(key + 1), &index) &&
-            index < size) {
+        if (str_take_prefix(&key, "$") && number_parse_decimal(key, &index) && index < count) {
             ARRAY_EXTEND(out, (size_t)index + 1);
-            out->items[index] = resolve(object.archive, value);
+            out->items[index] = follow(object.archive, references, count + i);
         }
     }
 }
 
+static struct str convert_utf16(struct keyed_archive *archive, struct str units)
+{
+    struct stream *stream = stream_create_utf16(stream_create_memory(units, NULL), true);
+    CLEANUP(buffer_deinit) struct buffer text = {0};
+    struct error unused = {0};
+    // A dear price, since each copy is kept.
+    archive->is_damaged |= !spend(archive, units.length * STEPS_PER_BYTE / 4) ||
+                           !stream_fill(stream, &text, 2 * units.length, &unused);
+    stream_destroy(stream);
+    return (struct str){arena_copy(&archive->arena, buffer_str(&text)), text.length};
+}
+
 struct str keyed_text(struct keyed object)
 {
-    object = is_type(object, PLIST_DICT) ? own_field(object, "NS.string") : object;
-    uint64_t length = 0;
-    const char *text =
-        is_type(object, PLIST_STRING) ? plist_get_string_ptr(object.node, &length) : NULL;
-    return text == NULL ? STR("") : str_from(text);
+    object = kind_of(object) == DICTIONARY ? own_field(object, "NS.string") : object;
+    return kind_of(object) == UTF16 ? convert_utf16(object.archive, content_of(object, UTF16, 2))
+                                    : content_of(object, ASCII, 1);
 }
 
 struct str keyed_bytes(struct keyed object)
 {
-    if (is_type(object, PLIST_DICT)) {
+    if (kind_of(object) == DICTIONARY) {
         struct keyed data = own_field(object, "NS.data");
         object = data.node != NULL ? data : own_field(object, "NS.uuidbytes");
     }
-    uint64_t length = 0;
-    const void *bytes =
-        is_type(object, PLIST_DATA) ? (const void *)plist_get_data_ptr(object.node, &length) : NULL;
-    return bytes == NULL ? STR("") : (struct str){bytes, (size_t)length};
+    return content_of(object, DATA, 1);
 }
 
 uint64_t keyed_integer(struct keyed object, uint64_t otherwise)
 {
-    if (is_type(object, PLIST_UINT)) {
-        plist_get_uint_val(object.node, &otherwise);
-    } else if (is_type(object, PLIST_BOOLEAN)) {
-        otherwise = plist_bool_val_is_true(object.node) != 0;
+    if (kind_of(object) != INTEGER && kind_of(object) != SIMPLE) {
+        return otherwise;
     }
-    return otherwise;
+    size_t low = 0;
+    struct cursor in = body_of(object, &low);
+    if (kind_of(object) == SIMPLE) {
+        return low == FALSE_MARKER || low == TRUE_MARKER ? low == TRUE_MARKER : otherwise;
+    }
+    // An unsigned value with its top bit set takes sixteen bytes.
+    size_t size = (size_t)1 << low;
+    cursor_bytes(&in, size - SMALLER(size, sizeof(uint64_t)));
+    uint64_t value = cursor_unsigned(&in, SMALLER(size, sizeof(uint64_t)));
+    object.archive->is_damaged |= in.failed;
+    return value;
 }

@@ -5,33 +5,39 @@
 //     struct str name = keyed_text(keyed_field(keyed_field(run, "target"), "displayName"));
 #pragma once
 
+#include "base/arena.h"
 #include "base/array.h"
-#include "base/attributes.h"
+#include "base/buffer.h"
 #include "base/error.h"
-#include "base/str.h"
 
-/// A zeroed archive holds nothing.
+/// Objects are read where they lie, when they are asked for. A zeroed archive holds nothing.
 struct keyed_archive {
-    void *root;
-    ARRAY(void *) objects;
+    struct buffer bytes;
+    size_t offset_size;
+    size_t reference_size;
+    struct str offsets;
+    const char *root;
+    struct str objects;  // The references in `$objects`. Empty in a plain property list.
     uint64_t steps_left; // Objects are shared, so a walk can be far longer than the file.
+    bool is_damaged;
+    struct arena arena; // Text that was UTF-16.
 };
 
-/// Valid while its archive is. A zeroed value is nil.
+/// Valid while its archive is, and stays in place. A zeroed value is nil.
 struct keyed {
     struct keyed_archive *archive;
-    void *node;
+    const char *node;
 };
 
 struct keyed_list {
     ARRAY_FIELDS(struct keyed);
 };
 
-/// `bytes` are not needed afterwards.
-MUST_USE bool keyed_archive_init(struct keyed_archive *archive, struct str bytes,
+/// Takes over the content of `bytes`, also when it fails.
+MUST_USE bool keyed_archive_init(struct keyed_archive *archive, struct buffer *bytes,
                                  struct error *err);
 void keyed_archive_deinit(struct keyed_archive *archive);
-/// Fails if the archive has been walked so far that it has begun to answer nil.
+/// Fails if some answer so far was nil only because the archive is damaged.
 MUST_USE bool keyed_archive_check(const struct keyed_archive *archive, struct error *err);
 /// The object whose fields are the archive's roots; of a plain property list, its root.
 struct keyed keyed_archive_top(struct keyed_archive *archive);

@@ -34,7 +34,7 @@ class Reading(folded.TestCase):
     def test_every_way_of_packing_gives_the_same(self):
         files = Bundle([bundle.example()]).files()
         packings = {"plain": bundle.zipped(files), "finder": bundle.zipped(files, finder=True),
-                    "bare": bundle.zipped(files, ""), "deep": bundle.zipped(files, "a/b c/é.trace/"),
+                    "bare": bundle.zipped(files, ""), "deep": bundle.zipped(files, "a/b/é.trace/"),
                     "gzipped": gzip.compress(bundle.zipped(files)),
                     "raw": bundle.zipped(Bundle([bundle.example()]).files(compress=False))}
         for name, content in packings.items():
@@ -90,7 +90,7 @@ class Reading(folded.TestCase):
     def test_threads_and_processes_have_names(self):
         run = bundle.example()
         main = [run.images[0].at("main")]
-        run.thread_names[2] = "loader"
+        run.thread_names[2] = "loader \U0001F4E6é"
         run.sample(main, 2, tid=2)
         run.sample(main, 3, tid=3)
         run.sample(main, 4, tid=4, pid=7)
@@ -98,8 +98,9 @@ class Reading(folded.TestCase):
         run.add_table("thread-name", {"time": "SampleTimestamp", "name": "ThreadName"},
                       [[0, run.string("decoder") << 32 | run.thread(3)]])
         path = self.save(run)
-        for options, count in ([], 15), (["--thread", "main"], 10), (["--thread", "loader"], 2), \
-                (["--thread", "decoder"], 3), (["--process", "helper"], 4):
+        for options, count in ([], 15), (["--thread", "main"], 10), \
+                (["--thread", run.thread_names[2]], 2), (["--thread", "decoder"], 3), \
+                (["--process", "helper"], 4):
             self.assertEqual(self.json("summary", path, *options)["samples"], count, options)
 
     def test_hangs_and_hitches_come_through_their_schemas(self):

@@ -12,7 +12,8 @@ import support
 
 
 def expected_rows():
-    rows = [row for row in support.corpus_table("EXPECTED.tsv") if row["file"].startswith("bundles")]
+    rows = [row for row in support.corpus_table("EXPECTED.tsv")
+            if row["file"].startswith("bundles")]
     assert rows
     return rows
 

@@ -95,13 +95,13 @@ class Damage(folded.TestCase):
                 unit = 1 if sys.platform == "darwin" else 1024
                 self.assertLess(int(done.stdout) * unit, 250 * 2**20)
 
-    def test_a_property_list_that_multiplies_or_nests_is_refused(self):
+    def test_a_property_list_that_multiplies_or_nests_is_not_expanded(self):
         doubled = nested = [1]
         for _ in range(30):
             doubled, nested = [doubled, doubled], [[nested]]
         for value in (doubled, nested):
             form = plistlib.dumps(value, fmt=plistlib.FMT_BINARY)
-            self.assertIn("past the limit", self.refusal({**self.files, "form.template": form}))
+            self.assertIn("no run has tables", self.refusal({**self.files, "form.template": form}))
 
     def test_tables_that_are_not_needed_are_not_inflated(self):
         last = bundle.example(number=2)

@@ -135,7 +135,5 @@ bool bundle_read_plist(struct bundle_files *files, const char *name, struct keye
     if (!bundle_read(files, name, MAX_PLIST_BYTES, &bytes, err)) {
         return false;
     }
-    struct error cause = {0};
-    return keyed_archive_init(out, buffer_str(&bytes), &cause) ||
-           error_set(err, ERROR_INPUT, "%s: %s; copy the bundle again", name, cause.message);
+    return keyed_archive_init(out, &bytes, err) || error_wrap(err, "%s", name);
 }

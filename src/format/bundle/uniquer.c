@@ -48,7 +48,7 @@ static void add_text(struct text_file *file, struct str text, struct arena *aren
 }
 
 /// Also a keyed archive whose root is an array.
-static bool read_binary_texts(struct text_file *file, struct str bytes, struct arena *arena,
+static bool read_binary_texts(struct text_file *file, struct buffer *bytes, struct arena *arena,
                               struct error *err)
 {
     CLEANUP(keyed_archive_deinit) struct keyed_archive archive = {0};
@@ -57,7 +57,7 @@ static bool read_binary_texts(struct text_file *file, struct str bytes, struct a
         return false;
     }
     struct keyed top = keyed_archive_top(&archive);
-    keyed_items(archive.objects.count > 0 ? keyed_field(top, "root") : top, &items);
+    keyed_items(archive.objects.length > 0 ? keyed_field(top, "root") : top, &items);
     size_t room = MAX_TEXT_BYTES;
     for (size_t i = 0; i < items.count; i++) {
         struct str text = keyed_text(items.items[i]);
@@ -67,7 +67,7 @@ static bool read_binary_texts(struct text_file *file, struct str bytes, struct a
         room -= text.length;
         add_text(file, text, arena);
     }
-    return true;
+    return keyed_archive_check(&archive, err);
 }
 
 static bool read_xml_texts(struct text_file *file, struct str bytes, struct arena *arena,
@@ -103,7 +103,7 @@ static bool load_texts(struct uniquer *uniquer, struct text_file *file, const ch
     }
     struct str content = buffer_str(&bytes);
     file->is_loaded = str_starts_with(content, "<") ? read_xml_texts(file, content, arena, err)
-                                                    : read_binary_texts(file, content, arena, err);
+                                                    : read_binary_texts(file, &bytes, arena, err);
     return file->is_loaded || error_wrap(err, "%s", path);
 }
 

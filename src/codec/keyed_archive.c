@@ -1,5 +1,7 @@
 #include "codec/keyed_archive.h"
 
+#include <assert.h>
+
 #include "base/cursor.h"
 #include "base/number.h"
 #include "codec/stream.h"
@@ -66,6 +68,7 @@ static struct str content_of(struct keyed object, enum kind kind, size_t item_si
 /// Follows entry `index` of a table of references and, if that is a UID, the UID too.
 static struct keyed follow(struct keyed_archive *archive, struct str references, uint64_t index)
 {
+    assert(archive != NULL); // Nil has no references.
     size_t size = archive->reference_size;
     struct keyed object = object_numbered(archive, integer_at(references, size, index));
     if (kind_of(object) != UID) {

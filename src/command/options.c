@@ -42,9 +42,9 @@ static const struct option start_option = {"--start", OPTION_TIME, "T",
                                            .is_carried = true};
 static const struct option end_option = {
     "--end", OPTION_TIME, "T", "Up to, but not including, this time.", .is_carried = true};
-static const struct option during_option = {"--during", OPTION_TEXT, "NAME[:slowest]",
-                                            "Only during each hang or hitch, or the longest.",
-                                            .is_carried = true};
+static const struct option during_option = {
+    "--during", OPTION_TEXT, "NAME[:slowest]",
+    "Only during a signpost's intervals, hang or hitch, or the longest.", .is_carried = true};
 static const struct option focus_option = {
     "--focus",       OPTION_TEXT,
     "NAME",          "Keep only the samples that pass through this function.",

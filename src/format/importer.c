@@ -71,7 +71,8 @@ bool import_file(const char *path, const struct import_options *options, struct 
 struct import_mark import_mark(const struct profile *profile)
 {
     return (struct import_mark){profile->runs.count, profile->tables.count,
-                                profile->intervals.count, profile->warnings.all.count};
+                                profile->intervals.count, profile->warnings.all.count,
+                                profile->signposts.count};
 }
 
 void import_roll_back(struct profile *profile, struct import_mark mark)
@@ -82,6 +83,7 @@ void import_roll_back(struct profile *profile, struct import_mark mark)
     }
     profile->runs.count = mark.runs;
     profile->intervals.count = mark.intervals;
+    profile->signposts.count = mark.signposts;
     profile->warnings.all.count = mark.warnings;
 }
 

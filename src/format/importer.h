@@ -43,6 +43,7 @@ struct import_mark {
     size_t tables;
     size_t intervals;
     size_t warnings;
+    size_t signposts;
 };
 
 struct import_mark import_mark(const struct profile *profile);

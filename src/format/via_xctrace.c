@@ -20,6 +20,10 @@ static const struct {
     {"potential-hangs", WANT_INTERVALS},
     {"hitches", WANT_INTERVALS},
     {"device-thermal-state-intervals", WANT_INTERVALS},
+    {"os-signpost", WANT_SIGNPOSTS},
+    {"os-signpost-interval", WANT_SIGNPOSTS},
+    {"OSSignpostIntervals", WANT_SIGNPOSTS},
+    {"region-of-interest", WANT_SIGNPOSTS},
 };
 
 struct driver {
@@ -33,26 +37,6 @@ static void driver_deinit(struct driver *driver)
 {
     array_deinit(&driver->argv);
     arena_deinit(&driver->arena);
-}
-
-/// How much a profile held before an export that may have to be taken back.
-struct mark {
-    size_t runs;
-    size_t tables;
-    size_t intervals;
-    size_t warnings;
-};
-
-static void roll_back(struct profile *profile, struct mark mark)
-{
-    while (profile->tables.count > mark.tables) {
-        array_deinit(&ARRAY_LAST(&profile->tables).samples);
-        array_deinit(&ARRAY_LAST(&profile->tables).counts);
-        profile->tables.count--;
-    }
-    profile->runs.count = mark.runs;
-    profile->intervals.count = mark.intervals;
-    profile->warnings.all.count = mark.warnings;
 }
 
 static bool has_samples_since(const struct profile *profile, size_t first_table)
@@ -127,11 +111,10 @@ static bool export_retrying(struct driver *driver, const char *xpath, const char
     ARRAY_PUSH(&driver->argv, xpath);
     ARRAY_PUSH(&driver->argv, NULL);
     driver->argv.count = common_words;
-    struct mark mark = {profile->runs.count, profile->tables.count, profile->intervals.count,
-                        profile->warnings.all.count};
+    struct import_mark mark = import_mark(profile);
     enum outcome outcome = EXPORT_CRASHED;
     for (int attempt = 0; attempt < ATTEMPTS && outcome == EXPORT_CRASHED; attempt++) {
-        roll_back(profile, mark);
+        import_roll_back(profile, mark);
         outcome = export_once(driver, what, err);
     }
     if (outcome == EXPORT_CRASHED && has_samples_since(profile, mark.tables)) {
@@ -140,7 +123,7 @@ static bool export_retrying(struct driver *driver, const char *xpath, const char
         return true;
     }
     if (outcome != EXPORT_DONE) {
-        roll_back(profile, mark);
+        import_roll_back(profile, mark);
     }
     return outcome == EXPORT_DONE;
 }

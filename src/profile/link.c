@@ -3,11 +3,13 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "profile/pairing.h"
 
 /// What a run's data mentions.
 struct run_content {
     struct key_table pids;
     struct key_table table_names;
+    bool has_only_signposts; // They may all be of other programs than the target.
 };
 
 struct linker {
@@ -45,6 +47,14 @@ static void gather_contents(struct linker *linker)
     for (size_t i = 0; i < profile->intervals.count; i++) {
         const struct interval *interval = &profile->intervals.items[i];
         note_thread(linker, interval->run, interval->thread.index);
+    }
+    for (size_t i = 0; i < profile->signposts.count; i++) {
+        const struct signpost *signpost = &profile->signposts.items[i];
+        struct run_content *content = &linker->contents[signpost->run];
+        content->has_only_signposts |= content->pids.keys.count == 0;
+        if (content->has_only_signposts) {
+            note_thread(linker, signpost->run, signpost->thread.index);
+        }
     }
 }
 
@@ -84,7 +94,9 @@ static void take_toc(struct linker *linker, uint32_t index)
     }
     run->number = toc->number;
     run->conditions = toc->conditions;
-    if (!fits) {
+    if (!fits && linker->contents[index].has_only_signposts) {
+        key_table_intern(&linker->contents[index].pids, (uint64_t)toc->conditions.target_pid);
+    } else if (!fits) {
         warning_add(&profile->warnings, SEVERITY_WARNING, "toc_mismatch",
                     "%s has no row of the toc's target, %s (pid %" PRId64
                     "): the toc may be of another trace, so all processes are shown",
@@ -175,6 +187,7 @@ bool profile_link(struct profile *profile, struct error *err)
             }
         }
     }
+    profile_pair_signposts(profile);
     for (size_t i = 0; i < profile->tables.count; i++) {
         if (!apply_period(profile, &profile->tables.items[i], err)) {
             return false;

@@ -4,5 +4,6 @@
 #include "profile/profile.h"
 
 /// Call once, after the last file. It gives each run the conditions in its toc, finds the runs
-/// that are one recording and the main threads, and weighs raw samples by their period.
+/// that are one recording and the main threads, pairs signposts, and weighs raw samples by their
+/// period.
 MUST_USE bool profile_link(struct profile *profile, struct error *err);

@@ -25,6 +25,7 @@ void profile_deinit(struct profile *profile)
     array_deinit(&profile->runs);
     array_deinit(&profile->tables);
     array_deinit(&profile->intervals);
+    array_deinit(&profile->signposts);
     array_deinit(&profile->processes);
     array_deinit(&profile->threads);
     array_deinit(&profile->images);
@@ -79,6 +80,14 @@ static bool interval_is_sound(const struct profile *profile, const struct interv
            interval->thread.index < profile->threads.count;
 }
 
+static bool signpost_is_sound(const struct profile *profile, const struct signpost *signpost)
+{
+    return is_time(signpost->start_ns) && is_time(signpost->end_ns) &&
+           signpost->start_ns <= signpost->end_ns && signpost->run < profile->runs.count &&
+           signpost->thread.index < profile->threads.count &&
+           signpost->end_thread.index < profile->threads.count;
+}
+
 bool profile_check(const struct profile *profile, struct error *err)
 {
     const char *broken = NULL;
@@ -93,6 +102,9 @@ bool profile_check(const struct profile *profile, struct error *err)
     }
     for (size_t i = 0; i < profile->intervals.count; i++) {
         broken = interval_is_sound(profile, &profile->intervals.items[i]) ? broken : "interval";
+    }
+    for (size_t i = 0; i < profile->signposts.count; i++) {
+        broken = signpost_is_sound(profile, &profile->signposts.items[i]) ? broken : "signpost";
     }
     for (size_t i = 0; i < profile->threads.count; i++) {
         broken =

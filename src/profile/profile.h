@@ -97,6 +97,7 @@ struct table {
     uint32_t run;      // Index into `runs`.
     int64_t row_count; // UNKNOWN if the table was only listed, not read.
     bool has_stacks;
+    bool has_signposts; // They were recorded and read, even if there are none.
 
     enum table_rank rank;
     enum unit unit;
@@ -118,6 +119,42 @@ struct interval {
     int64_t end_ns;
     thread_id thread;
     string_id name; // The type of hang, the cause of a hitch, or the thermal state.
+};
+
+/// The id that Apple's programs give to intervals that never overlap. It ties nothing together.
+#define SIGNPOST_ID_EXCLUSIVE UINT64_C(0xEEEEB0B5B2B2EEEE)
+#define POINTS_OF_INTEREST "PointsOfInterest"
+
+/// Importers add the first four. Linking joins each begin with its end, so in a loaded profile a
+/// begin is an interval that never ended, and an end is one whose begin is missing.
+enum signpost_kind {
+    SIGNPOST_INTERVAL,
+    SIGNPOST_EVENT,
+    SIGNPOST_BEGIN,
+    SIGNPOST_END,
+    SIGNPOST_OVERLAPPING, // Another was open under the same id, so its end is a guess.
+};
+
+/// Among whom a begin looks for its end.
+enum signpost_scope { SCOPE_PROCESS, SCOPE_THREAD, SCOPE_SYSTEM };
+
+struct signpost {
+    int64_t start_ns;
+    int64_t end_ns; // The same as `start_ns` for an event, a begin and an end.
+    uint64_t id;    // 0 if there is none.
+    uint32_t run;
+    /// Differs between tables, and between copies of a table: what two sources hold counts once.
+    uint32_t source;
+    thread_id thread;
+    thread_id end_thread;
+    string_id subsystem;
+    string_id category;
+    string_id name;
+    string_id message; // Arguments stand in it as key=value, or as key="a value".
+    string_id end_message;
+    uint8_t kind;
+    uint8_t scope;
+    bool is_from_interval_table; // Instruments has paired it, or tried to.
 };
 
 /// How a run was recorded, as far as the input says.
@@ -160,6 +197,7 @@ struct profile {
     ARRAY(struct run) runs;
     ARRAY(struct table) tables;
     ARRAY(struct interval) intervals;
+    ARRAY(struct signpost) signposts; // Once linked: by recording, then start, the longest first.
     ARRAY(struct process) processes;
     ARRAY(struct thread) threads;
     ARRAY(struct image) images;

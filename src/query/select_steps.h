@@ -7,5 +7,8 @@
 MUST_USE bool select_tables(struct selection *selection, struct error *err);
 /// Fills `keeps_process` and `keeps_thread`.
 MUST_USE bool select_threads(struct selection *selection, struct error *err);
+/// The same for a selection of signposts, whose recordings are marked in `is_chosen`.
+MUST_USE bool select_signpost_threads(struct selection *selection, const bool *is_chosen,
+                                      struct error *err);
 /// Fills the spans of each part.
 MUST_USE bool select_windows(struct selection *selection, struct error *err);

@@ -146,6 +146,17 @@ static bool explain_no_samples(const struct profile *profile, struct error *err)
                            file);
 }
 
+static bool point_to_signposts(const struct profile *profile, struct error *err)
+{
+    struct error cause = *err;
+    if (profile->signposts.count > 0) {
+        error_format(err, cause.kind,
+                     "%s. It does hold signposts: `tracegist signposts` shows how long they took",
+                     cause.message);
+    }
+    return false;
+}
+
 static bool explain_choice(const struct selection *selection, struct error *err)
 {
     const struct profile *profile = selection->profile;
@@ -159,7 +170,7 @@ static bool explain_choice(const struct selection *selection, struct error *err)
         }
     }
     if (choices.length == 0) {
-        return explain_no_samples(profile, err);
+        return explain_no_samples(profile, err) || point_to_signposts(profile, err);
     }
     return error_set(err, ERROR_USAGE, "%s matches no samples; there are samples in %s",
                      selection->query->table == NULL ? "--run"

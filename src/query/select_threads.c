@@ -5,11 +5,13 @@
 #include "base/number.h"
 #include "query/names.h"
 #include "query/select_steps.h"
+#include "query/signposts.h"
 
 /// Which threads and processes have samples in the chosen tables.
 struct presence {
     bool *threads;
     bool *processes;
+    const char *thread_noun; // For errors.
 };
 
 static void presence_deinit(struct presence *presence)
@@ -114,7 +116,7 @@ static bool keep_thread(struct selection *selection, const struct presence *pres
     struct str text = str_from(pattern);
     return found || names_match(text, &names, selection->keeps_thread) > 0 ||
            (!number_parse(text, &tid) && names_match(text, &titles, selection->keeps_thread) > 0) ||
-           names_fail("--thread", pattern, "thread with samples", &titles, err);
+           names_fail("--thread", pattern, presence->thread_noun, &titles, err);
 }
 
 static void note_other_processes(struct selection *selection, const struct presence *presence)
@@ -130,27 +132,28 @@ static void note_other_processes(struct selection *selection, const struct prese
     }
 }
 
-bool select_threads(struct selection *selection, struct error *err)
+static bool keep_named_processes(struct selection *selection, const struct presence *presence,
+                                 struct error *err)
 {
     const struct profile *profile = selection->profile;
     const struct query *query = selection->query;
-    CLEANUP(presence_deinit) struct presence presence = {0};
-    find_presence(selection, &presence);
     selection->keeps_process = memory_allocate(profile->processes.count, sizeof(bool));
-    selection->keeps_thread = memory_allocate(profile->threads.count, sizeof(bool));
     for (size_t i = 0; i < query->processes.count; i++) {
-        if (!keep_process(selection, &presence, query->processes.items[i], err)) {
+        if (!keep_process(selection, presence, query->processes.items[i], err)) {
             return false;
         }
     }
-    if (query->processes.count == 0) {
-        for (size_t i = 0; i < selection->parts.count; i++) {
-            keep_target(selection, &presence, &selection->parts.items[i]);
-        }
-        note_other_processes(selection, &presence);
-    }
+    return true;
+}
+
+static bool keep_threads(struct selection *selection, const struct presence *presence,
+                         struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    const struct query *query = selection->query;
+    selection->keeps_thread = memory_allocate(profile->threads.count, sizeof(bool));
     for (size_t i = 0; i < query->threads.count; i++) {
-        if (!keep_thread(selection, &presence, query->threads.items[i], err)) {
+        if (!keep_thread(selection, presence, query->threads.items[i], err)) {
             return false;
         }
     }
@@ -159,4 +162,47 @@ bool select_threads(struct selection *selection, struct error *err)
             selection->keeps_process[profile->threads.items[i].process.index];
     }
     return true;
+}
+
+bool select_threads(struct selection *selection, struct error *err)
+{
+    CLEANUP(presence_deinit) struct presence presence = {.thread_noun = "thread with samples"};
+    find_presence(selection, &presence);
+    if (!keep_named_processes(selection, &presence, err)) {
+        return false;
+    }
+    if (selection->query->processes.count == 0) {
+        for (size_t i = 0; i < selection->parts.count; i++) {
+            keep_target(selection, &presence, &selection->parts.items[i]);
+        }
+        note_other_processes(selection, &presence);
+    }
+    return keep_threads(selection, &presence, err);
+}
+
+bool select_signpost_threads(struct selection *selection, const bool *is_chosen, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    CLEANUP(presence_deinit)
+    struct presence presence = {memory_allocate(profile->threads.count, sizeof(bool)),
+                                memory_allocate(profile->processes.count, sizeof(bool)),
+                                "thread with signposts"};
+    CLEANUP(memory_release) bool *is_target = memory_allocate(profile->processes.count, 1);
+    for (size_t i = 0; i < profile->signposts.count; i++) {
+        const struct signpost *signpost = &profile->signposts.items[i];
+        if (is_chosen[signpost_recording(profile, signpost)]) {
+            uint32_t process = profile->threads.items[signpost->thread.index].process.index;
+            presence.threads[signpost->thread.index] = true;
+            presence.threads[signpost->end_thread.index] = true;
+            presence.processes[process] = true;
+            is_target[process] |= signpost_is_of_target(profile, signpost);
+        }
+    }
+    if (!keep_named_processes(selection, &presence, err)) {
+        return false;
+    }
+    if (selection->query->processes.count == 0) {
+        memcpy(selection->keeps_process, is_target, profile->processes.count);
+    }
+    return keep_threads(selection, &presence, err);
 }

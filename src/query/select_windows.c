@@ -1,5 +1,6 @@
 // Choosing spans of time: --start, --end and --during.
 #include "query/select_steps.h"
+#include "query/signposts.h"
 
 static int compare_spans(const void *left, const void *right)
 {
@@ -28,49 +29,142 @@ static void normalize(struct span_list *spans, struct span bounds)
     spans->count = count;
 }
 
-static bool is_named(const struct interval *interval, struct str name)
+/// Gathers the spans that --during names, or only the longest.
+struct span_finder {
+    struct selection *selection;
+    bool only_slowest;
+    bool has_any;
+    uint32_t slowest_recording;
+    struct span slowest;
+};
+
+static bool has_recording(const struct selection *selection, uint32_t recording)
 {
-    return (interval->kind == INTERVAL_HANG && str_is(name, "hang")) ||
-           (interval->kind == INTERVAL_HITCH && str_is(name, "hitch"));
+    for (size_t i = 0; i < selection->parts.count; i++) {
+        if (selection->parts.items[i].run->recording == recording) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_span(struct selection *selection, uint32_t recording, struct span span)
+{
+    for (size_t i = 0; i < selection->parts.count; i++) {
+        if (selection->parts.items[i].run->recording == recording) {
+            ARRAY_PUSH(&selection->parts.items[i].spans, span);
+        }
+    }
+}
+
+static void offer(struct span_finder *finder, uint32_t recording, struct span span)
+{
+    if (!finder->has_any ||
+        span.end_ns - span.start_ns > finder->slowest.end_ns - finder->slowest.start_ns) {
+        finder->slowest_recording = recording;
+        finder->slowest = span;
+    }
+    finder->has_any = true;
+    if (!finder->only_slowest) {
+        add_span(finder->selection, recording, span);
+    }
+}
+
+static void offer_intervals(struct span_finder *finder, enum interval_kind kind)
+{
+    const struct profile *profile = finder->selection->profile;
+    for (size_t i = 0; i < profile->intervals.count; i++) {
+        const struct interval *interval = &profile->intervals.items[i];
+        uint32_t recording = profile->runs.items[interval->run].recording;
+        if (interval->kind == kind && has_recording(finder->selection, recording)) {
+            offer(finder, recording, (struct span){interval->start_ns, interval->end_ns});
+        }
+    }
+}
+
+/// Lists the target's signposts, and those of the processes that --process names, on any thread.
+static void list_signposts(const struct selection *selection, struct signpost_selection *out)
+{
+    const struct profile *profile = selection->profile;
+    CLEANUP(key_table_deinit) struct key_table pids = {0};
+    for (size_t i = 0; i < profile->processes.count && selection->query->processes.count > 0; i++) {
+        if (selection->keeps_process[i]) {
+            key_table_intern(&pids, (uint64_t)profile->processes.items[i].pid);
+        }
+    }
+    for (size_t i = 0; i < profile->signposts.count; i++) {
+        const struct signpost *signpost = &profile->signposts.items[i];
+        uint64_t pid = (uint64_t)profile_process_of(profile, signpost->thread.index)->pid;
+        uint32_t unused = 0;
+        if (signpost->kind == SIGNPOST_EVENT ||
+            !has_recording(selection, signpost_recording(profile, signpost))) {
+            continue;
+        }
+        if (signpost_is_of_target(profile, signpost) || key_table_find(&pids, pid, &unused)) {
+            ARRAY_PUSH(&out->list, signpost);
+        } else {
+            out->other_intervals++;
+        }
+    }
+}
+
+static bool explain_no_spans(const struct selection *selection, struct error *err)
+{
+    return error_set(err, ERROR_USAGE,
+                     "--during %s matches nothing in this run. It takes hang, hitch or the name of "
+                     "a signpost's intervals, which need the table potential-hangs, hitches or "
+                     "os-signpost beside the samples; --start and --end select any other window",
+                     selection->query->during);
+}
+
+static bool offer_signposts(struct span_finder *finder, const char *name, struct error *err)
+{
+    struct selection *selection = finder->selection;
+    CLEANUP(signposts_deinit) struct signpost_selection named = {selection->profile};
+    list_signposts(selection, &named);
+    if (named.list.count == 0 && named.other_intervals == 0) {
+        return explain_no_spans(selection, err);
+    }
+    if (!signposts_keep_named(&named, "--during", name, err)) {
+        return false;
+    }
+    size_t broken = 0;
+    for (size_t i = 0; i < named.list.count; i++) {
+        const struct signpost *signpost = named.list.items[i];
+        if (signpost->kind == SIGNPOST_INTERVAL) {
+            offer(finder, signpost_recording(selection->profile, signpost),
+                  (struct span){signpost->start_ns, signpost->end_ns});
+        } else {
+            broken++;
+        }
+    }
+    if (broken > 0) {
+        warning_add(&selection->warnings, SEVERITY_NOTE, "during_left_out",
+                    "--during leaves out %zu of the intervals, for want of a certain begin or end",
+                    broken);
+    }
+    return finder->has_any ||
+           error_set(err, ERROR_USAGE,
+                     "--during %s: none of its intervals has a certain begin and end; `tracegist "
+                     "signposts` says why, and --start and --end select any window",
+                     name);
 }
 
 static bool add_named_spans(struct selection *selection, struct error *err)
 {
-    const struct profile *profile = selection->profile;
-    struct str name = str_from(selection->query->during);
-    bool only_slowest = str_take_suffix(&name, ":slowest");
-    struct part *slowest_part = NULL;
-    struct span slowest = {0};
-    for (size_t i = 0; i < selection->parts.count; i++) {
-        struct part *part = &selection->parts.items[i];
-        for (size_t j = 0; j < profile->intervals.count; j++) {
-            const struct interval *interval = &profile->intervals.items[j];
-            struct span span = {interval->start_ns, interval->end_ns};
-            if (profile->runs.items[interval->run].recording != part->run->recording ||
-                !is_named(interval, name)) {
-                continue;
-            }
-            if (slowest_part == NULL ||
-                span.end_ns - span.start_ns > slowest.end_ns - slowest.start_ns) {
-                slowest_part = part;
-                slowest = span;
-            }
-            if (!only_slowest) {
-                ARRAY_PUSH(&part->spans, span);
-            }
-        }
+    struct str pattern = str_from(selection->query->during);
+    struct span_finder finder = {selection, str_take_suffix(&pattern, ":slowest")};
+    CLEANUP(buffer_deinit) struct buffer name = {0};
+    buffer_append(&name, pattern);
+    if (str_is(pattern, "hang") || str_is(pattern, "hitch")) {
+        offer_intervals(&finder, str_is(pattern, "hang") ? INTERVAL_HANG : INTERVAL_HITCH);
+    } else if (!offer_signposts(&finder, buffer_text(&name), err)) {
+        return false;
     }
-    if (slowest_part == NULL) {
-        return error_set(err, ERROR_USAGE,
-                         "--during %s matches nothing in this run. It takes hang or hitch, which "
-                         "need the table potential-hangs or hitches beside the samples; --start "
-                         "and --end select any other window",
-                         selection->query->during);
+    if (finder.only_slowest && finder.has_any) {
+        add_span(selection, finder.slowest_recording, finder.slowest);
     }
-    if (only_slowest) {
-        ARRAY_PUSH(&slowest_part->spans, slowest);
-    }
-    return true;
+    return finder.has_any || explain_no_spans(selection, err);
 }
 
 static bool check_bounds(const struct selection *selection, struct span bounds, struct error *err)

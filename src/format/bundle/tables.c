@@ -15,6 +15,10 @@ static const struct {
     {"potential-hangs", WANT_INTERVALS},
     {"hitches", WANT_INTERVALS},
     {"device-thermal-state-intervals", WANT_INTERVALS},
+    {"os-signpost", WANT_SIGNPOSTS},
+    {"os-signpost-interval", WANT_SIGNPOSTS},
+    {"OSSignpostIntervals", WANT_SIGNPOSTS},
+    {"region-of-interest", WANT_SIGNPOSTS},
 };
 
 static unsigned kind_of(struct str name)

@@ -2,7 +2,14 @@
 
 #include <inttypes.h>
 
-enum table_content { CONTENT_WEIGHED_SAMPLES, CONTENT_COUNTED_SAMPLES, CONTENT_INTERVALS };
+#include "format/instruments/signposts.h"
+
+enum table_content {
+    CONTENT_WEIGHED_SAMPLES,
+    CONTENT_COUNTED_SAMPLES,
+    CONTENT_INTERVALS,
+    CONTENT_SIGNPOSTS,
+};
 
 struct table_meaning {
     const char *name;
@@ -23,6 +30,10 @@ static const struct table_meaning meanings[] = {
      .label = "narrative-description"},
     {"device-thermal-state-intervals", CONTENT_INTERVALS, .interval_kind = INTERVAL_THERMAL,
      .label = "thermal-state"},
+    {"os-signpost", CONTENT_SIGNPOSTS},
+    {"os-signpost-interval", CONTENT_SIGNPOSTS},
+    {"OSSignpostIntervals", CONTENT_SIGNPOSTS},
+    {"region-of-interest", CONTENT_SIGNPOSTS},
 };
 static const struct table_meaning other_stacks = {"", CONTENT_COUNTED_SAMPLES, RANK_OTHER,
                                                   UNIT_COUNT};
@@ -80,6 +91,10 @@ static void bind_columns(struct table_reader *reader, const struct column *colum
     for (size_t role = 0; role < ROLE_COUNT; role++) {
         column_of[role] = -1;
     }
+    if (reader->meaning != NULL && reader->meaning->content == CONTENT_SIGNPOSTS) {
+        signposts_bind_columns(reader, columns, count);
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
         if (column_of[roles[i].role] < 0) {
             column_of[roles[i].role] = find_column(columns, count, roles[i].mnemonic);
@@ -109,7 +124,7 @@ bool table_reader_init(struct table_reader *reader, struct profile *profile, uin
         return false;
     }
     bind_columns(reader, columns, column_count);
-    if (reader->meaning != NULL && reader->meaning->content == CONTENT_INTERVALS) {
+    if (reader->meaning != NULL && reader->meaning->content >= CONTENT_INTERVALS) {
         return true;
     }
     if (reader->column_of[ROLE_STACK] < 0) {
@@ -333,11 +348,26 @@ static bool add_interval(struct table_reader *reader, const struct cell *cells, 
     return true;
 }
 
+static bool add_signpost(struct table_reader *reader, const struct cell *cells, struct error *err)
+{
+    struct signpost signpost = {.start_ns = UNKNOWN, .thread = read_thread(reader, cells)};
+    int64_t duration_ns = UNKNOWN;
+    if (!read_time(cell_for(reader, cells, ROLE_TIME), &signpost.start_ns, err) ||
+        !read_time(cell_for(reader, cells, ROLE_DURATION), &duration_ns, err)) {
+        return false;
+    }
+    signposts_add_row(reader, cells, signpost, duration_ns);
+    return true;
+}
+
 bool table_reader_add_row(struct table_reader *reader, const struct cell *cells, struct error *err)
 {
     table_of(reader)->row_count++;
     if (reader->meaning == NULL) {
         return true;
+    }
+    if (reader->meaning->content == CONTENT_SIGNPOSTS) {
+        return add_signpost(reader, cells, err);
     }
     return reader->meaning->content == CONTENT_INTERVALS ? add_interval(reader, cells, err)
                                                          : add_sample(reader, cells, err);

@@ -41,6 +41,14 @@ enum column_role {
     ROLE_STACK,
     ROLE_KERNEL_STACK,
     ROLE_LABEL,
+    ROLE_EVENT_TYPE, // From here on, only for signposts.
+    ROLE_SCOPE,
+    ROLE_IDENTIFIER,
+    ROLE_SUBSYSTEM,
+    ROLE_CATEGORY,
+    ROLE_MESSAGE,
+    ROLE_END_MESSAGE,
+    ROLE_END_THREAD,
     ROLE_COUNT,
 };
 
@@ -64,6 +72,7 @@ struct table_reader {
     int64_t last_earlier_ns;
     struct key_table earlier;
     int64_t repeated_rows;
+    uint32_t signpost_source;
 };
 
 /// True if a table of this name yields samples or intervals whatever its columns.

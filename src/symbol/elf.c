@@ -82,6 +82,7 @@ static struct segment read_segment(const struct object *object, struct cursor *i
     segment.file_size = object_read_word(object, in);
     segment.size = object_read_word(object, in);
     flags = object->is_64_bit ? flags : cursor_u32(in);
+    segment.alignment = object_read_word(object, in);
     // ELF has the three bits in the opposite order.
     segment.protection = (uint8_t)((flags >> 2 & 1) | (flags & 2) | (flags & 1) << 2);
     segment.max_protection = segment.protection;
@@ -269,6 +270,27 @@ bool elf_inflate_section(struct object *object, struct section *section, struct 
     }
     section->inflated = (struct str){bytes, (size_t)size};
     return true;
+}
+
+uint64_t elf_code_skew(const struct object *object)
+{
+    uint64_t free_offset = 0;
+    for (size_t i = 0; i < object->segments.count; i++) {
+        const struct segment *segment = &object->segments.items[i];
+        if (!segment->is_loaded) {
+            continue;
+        }
+        // A debug file has lost the offsets. A linker takes the first that the alignment allows.
+        uint64_t offset =
+            segment->file_size == segment->size
+                ? segment->file_offset
+                : free_offset + (segment->address - free_offset) % LARGER(segment->alignment, 1);
+        if ((segment->protection & PROTECTION_EXECUTE) != 0) {
+            return segment->address - object->base_address - offset;
+        }
+        free_offset = offset + segment->size;
+    }
+    return 0;
 }
 
 struct debug_link elf_debug_link(struct object *object)

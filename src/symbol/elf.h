@@ -29,6 +29,9 @@ MUST_USE bool elf_inflate_section(struct object *object, struct section *section
                                   struct error *err);
 /// The bytes, as they are in the file, of the section with this number. Empty if there are none.
 struct str elf_section_at(const struct object *object, uint64_t number);
+/// How much further the code lies from the header in memory than in the file. lld makes it a page
+/// or more, and other linkers 0.
+uint64_t elf_code_skew(const struct object *object);
 struct debug_link elf_debug_link(struct object *object);
 /// The checksum that a debug link to this file would hold.
 uint32_t elf_checksum(const struct object *object);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "profile/builder.h"
 #include "profile/rewrite.h"
+#include "symbol/elf.h"
 #include "symbol/finder.h"
 
 struct image_state {
@@ -13,6 +14,7 @@ struct image_state {
     struct symbolizer *symbolizer; // NULL if no frame can gain.
     bool revises_named;            // Frames that have a name gain lines or inlined calls.
     bool leaf_is_late;
+    uint64_t load_address;
 };
 
 struct namer {
@@ -63,17 +65,31 @@ static bool has_given_file(const struct symbol_file_list *files)
     return false;
 }
 
-/// Instruments stores the leaf's address plus one. On Arm that is still the same instruction.
-static bool is_leaf_late(const struct profile *profile, const struct object *object)
+/// `formats` are parts of importers' names, and end with NULL.
+static bool has_origin(const struct profile *profile, const char *const *formats)
 {
-    static const char *const instruments[] = {"xctrace", "Instruments", "bundle", NULL};
-    bool is_from_instruments = false;
     for (size_t i = 0; i < profile->origins.count; i++) {
-        is_from_instruments |=
-            str_contains_any(str_from(profile->origins.items[i].format), instruments);
+        if (str_contains_any(str_from(profile->origins.items[i].format), formats)) {
+            return true;
+        }
     }
-    return is_from_instruments && object->format == OBJECT_MACHO &&
-           !str_starts_with(str_from(object->architecture), "arm");
+    return false;
+}
+
+/// What the addresses of a profile mean depends on who wrote it.
+static void place_image(struct namer *namer, size_t index, const struct object *object)
+{
+    const struct profile *profile = namer->profile;
+    struct image_state *image = &namer->images[index];
+    image->load_address = profile->images.items[index].load_address;
+    if (object->format == OBJECT_MACHO) {
+        // Instruments stores the leaf's address plus one. On Arm that is the same instruction.
+        image->leaf_is_late = has_origin(profile, (const char *const[]){"xctrace", "bundle", NULL}) &&
+                              !str_starts_with(str_from(object->architecture), "arm");
+    } else if (has_origin(profile, (const char *const[]){"pprof", NULL})) {
+        // pprof gives the start of the code's mapping, less its offset in the file.
+        image->load_address -= elf_code_skew(object);
+    }
 }
 
 static void find_symbols(struct namer *namer, struct symbol_finder *finder, size_t index)
@@ -92,7 +108,7 @@ static void find_symbols(struct namer *namer, struct symbol_finder *finder, size
     image->revises_named =
         symbolizer_quality(search->symbolizer) >= SYMBOLS_DEBUG_MAP && !image->has_inlines &&
         (!image->has_lines || (object->format == OBJECT_MACHO && has_given_file(&search->matches)));
-    image->leaf_is_late = is_leaf_late(namer->profile, object);
+    place_image(namer, index, object);
     image->symbolizer = image->unnamed > 0 || image->revises_named ? search->symbolizer : NULL;
 }
 
@@ -107,7 +123,7 @@ static bool look_up(struct namer *namer, const struct frame *frame, bool is_leaf
     bool is_unnamed = profile->functions.items[frame->function.index].is_unnamed;
     return (is_unnamed || image->revises_named) &&
            symbolizer_lookup_loaded(image->symbolizer, frame->address,
-                                    profile->images.items[frame->image.index].load_address,
+                                    image->load_address,
                                     !is_leaf || image->leaf_is_late, &namer->location) &&
            (is_unnamed || namer->location.frames.items[0].file.length > 0);
 }

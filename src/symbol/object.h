@@ -31,6 +31,7 @@ struct segment {
     uint64_t size;
     uint64_t file_offset;
     uint64_t file_size;
+    uint64_t alignment; // ELF only.
     uint8_t protection;
     uint8_t max_protection;
 };

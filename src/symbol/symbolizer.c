@@ -183,11 +183,18 @@ static struct str readable(struct symbolizer *symbolizer, struct str name)
     return symbolizer->readable_names.items[number];
 }
 
+/// glibc's private aliases, and what Apple's bitcode builds put in place of a name.
+static bool is_stand_in(struct str name)
+{
+    return str_starts_with(name, "__GI_") || str_starts_with(name, "__hidden#") ||
+           str_starts_with(name, "_hidden#");
+}
+
 /// DWARF's name is the source's, without suffixes such as ".cold". But GCC gives static C++
-/// functions no scope or parameters there, and glibc gives its functions private aliases.
+/// functions no scope or parameters there, so then a mangled symbol says more.
 static void name_from_tables(struct symbolizer *symbolizer, uint64_t address, struct location *out)
 {
-    static const char *const mangled[] = {"_Z", "_R", "$s", "$S", "_T0", NULL};
+    static const char *const mangled[] = {"_Z", "_R", "$s", "$S", "_T", NULL};
     const struct symbol *symbol = look_in_tables(symbolizer, address);
     if (symbol == NULL) {
         return;
@@ -203,7 +210,7 @@ static void name_from_tables(struct symbolizer *symbolizer, uint64_t address, st
         ARRAY_PUSH(&out->frames, (struct source_frame){STR(""), STR("")});
     }
     struct str *name = &ARRAY_LAST(&out->frames).function;
-    if (name->length == 0 || str_starts_with(*name, "__GI_")) {
+    if (name->length == 0 || (is_stand_in(*name) && !is_stand_in(symbol->name))) {
         *name = symbol->name;
     } else if (str_starts_with_any(symbol->name, mangled)) {
         size_t suffix = str_starts_with(symbol->name, "_Z") && !str_contains(symbol->name, "$")
@@ -219,7 +226,7 @@ bool symbolizer_lookup(struct symbolizer *symbolizer, uint64_t address, struct l
     out->has_start = false;
     bool is_linkage_name = false;
     if (!look_in_dwarf(symbolizer, address, out, &is_linkage_name) || !is_linkage_name ||
-        str_starts_with(ARRAY_LAST(&out->frames).function, "__GI_")) {
+        is_stand_in(ARRAY_LAST(&out->frames).function)) {
         name_from_tables(symbolizer, address, out);
     }
     for (size_t i = 0; i < out->frames.count; i++) {

@@ -29,6 +29,7 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c>=0.15)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
@@ -53,7 +54,7 @@ target_compile_definitions(tracegist_core PUBLIC ${platform_features} _FILE_OFFS
                                                  TRACEGIST_VERSION="${PROJECT_VERSION}")
 target_compile_options(tracegist_core PRIVATE ${warnings})
 target_link_libraries(tracegist_core PUBLIC ZLIB::ZLIB PkgConfig::LIBZIP m)
-target_link_libraries(tracegist_core PUBLIC PkgConfig::ZSTD PkgConfig::JSONC)
+target_link_libraries(tracegist_core PUBLIC PkgConfig::ZSTD PkgConfig::DEFLATE PkgConfig::JSONC)
 # For __cxa_demangle. GCC's small static library spares each run the loading of libstdc++.
 target_link_libraries(tracegist_core PUBLIC $<IF:$<PLATFORM_ID:Darwin>,c++,supc++>)
 

@@ -7,7 +7,7 @@
 #include "command/load.h"
 #include "symbol/finder.h"
 
-enum { LONGEST_WORD = 4096, READ_SIZE = 64 * 1024 };
+enum { LONGEST_WORD = 4096, READ_SIZE = 1024 * 1024 };
 
 static const struct option object_option = {"--object", OPTION_PATH, "PATH",
                                             "The binary, app or dSYM.", "-o"};
@@ -30,6 +30,15 @@ static const struct option delimiter_option = {
 static const struct option full_path_option = {
     "--fullPath", OPTION_FLAG, NULL, "Show the whole path of a source file.", "-fullPath"};
 
+struct question {
+    struct str word;
+    uint64_t address;
+    size_t first_frame;
+    size_t frame_count; // 0 if the word is no address in the image.
+    bool has_start;
+    uint64_t offset;
+};
+
 struct atos {
     struct host *host;
     struct warning_list warnings;
@@ -39,9 +48,14 @@ struct atos {
     struct location location;
     struct str image_name;
     uint64_t load_address;
+    uint64_t slide;
     bool shows_inlines;
     bool shows_full_path;
     const char *delimiter; // NULL for a line end.
+
+    ARRAY(struct question) questions;
+    ARRAY(struct question *) order;
+    ARRAY(struct source_frame) frames;
 };
 
 static void atos_deinit(struct atos *atos)
@@ -49,6 +63,9 @@ static void atos_deinit(struct atos *atos)
     symbol_finder_destroy(atos->finder);
     location_deinit(&atos->location);
     warning_list_deinit(&atos->warnings);
+    array_deinit(&atos->questions);
+    array_deinit(&atos->order);
+    array_deinit(&atos->frames);
 }
 
 static void show_warnings(struct atos *atos)
@@ -58,9 +75,48 @@ static void show_warnings(struct atos *atos)
     }
 }
 
-static void append_frame(struct atos *atos, const struct source_frame *frame, uint64_t linked)
+static int compare_addresses(const void *a, const void *b)
+{
+    return COMPARE((*(struct question *const *)a)->address,
+                   (*(struct question *const *)b)->address);
+}
+
+/// In the order of their addresses, lookups find most of what they read in the processor's cache.
+static void look_up_all(struct atos *atos)
+{
+    atos->order.count = atos->frames.count = 0;
+    for (size_t i = 0; i < atos->questions.count; i++) {
+        struct question *question = &atos->questions.items[i];
+        if (number_parse_hex(question->word, &question->address)) {
+            ARRAY_PUSH(&atos->order, question);
+        }
+    }
+    ARRAY_SORT(&atos->order, compare_addresses);
+    struct location *location = &atos->location;
+    for (size_t i = 0; i < atos->order.count; i++) {
+        struct question *question = atos->order.items[i];
+        if (!symbolizer_lookup_loaded(atos->symbolizer, question->address, atos->load_address,
+                                      false, location) &&
+            object_segment_at(symbolizer_object(atos->symbolizer),
+                              question->address - atos->slide) != NULL) {
+            ARRAY_PUSH(&location->frames, (struct source_frame){0});
+        }
+        size_t count = location->frames.count;
+        question->first_frame = atos->frames.count;
+        question->frame_count = atos->shows_inlines ? count : SMALLER(count, 1);
+        question->has_start = location->has_start;
+        question->offset = location->offset;
+        for (size_t j = count - question->frame_count; j < count; j++) {
+            ARRAY_PUSH(&atos->frames, location->frames.items[j]);
+        }
+    }
+}
+
+static void append_frame(struct atos *atos, const struct question *question,
+                         const struct source_frame *frame)
 {
     struct buffer *out = &atos->host->out->pending;
+    uint64_t linked = question->address - atos->slide;
     if (frame->function.length > 0) {
         utf8_append_printable(out, frame->function);
     } else {
@@ -74,48 +130,34 @@ static void append_frame(struct atos *atos, const struct source_frame *frame, ui
         utf8_append_printable(out,
                               atos->shows_full_path ? frame->file : str_base_name(frame->file));
         buffer_printf(out, ":%" PRIu32 ")", frame->line);
-    } else if (atos->location.has_start) {
-        buffer_printf(out, " + %" PRIu64, atos->location.offset);
+    } else if (question->has_start) {
+        buffer_printf(out, " + %" PRIu64, question->offset);
     }
 }
 
-/// Gives false if the address lies outside the image.
-static bool append_address(struct atos *atos, uint64_t address)
-{
-    const struct object *object = symbolizer_object(atos->symbolizer);
-    uint64_t linked = address - atos->load_address + object->base_address;
-    if (!symbolizer_lookup_loaded(atos->symbolizer, address, atos->load_address, false,
-                                  &atos->location)) {
-        if (object_segment_at(object, linked) == NULL) {
-            return false;
-        }
-        append_frame(atos, &(struct source_frame){0}, linked);
-        return true;
-    }
-    size_t count = atos->location.frames.count;
-    for (size_t i = atos->shows_inlines ? 0 : count - 1; i < count; i++) {
-        append_frame(atos, &atos->location.frames.items[i], linked);
-        if (i + 1 < count) {
-            buffer_append_text(&atos->host->out->pending,
-                               atos->delimiter != NULL ? atos->delimiter : "\n");
-        }
-    }
-    return true;
-}
-
-static void answer(struct atos *atos, struct str word)
+/// Answers the questions that have gathered, in the order in which they came.
+static void answer_all(struct atos *atos)
 {
     struct sink *out = atos->host->out;
-    uint64_t address = 0;
-    str_take_prefix(&word, "\xEF\xBB\xBF");
-    if (!number_parse_hex(word, &address) || !append_address(atos, address)) {
-        utf8_append_printable(&out->pending, word);
-    }
-    // Where an answer can have several lines, an empty one tells a script that it is complete.
-    buffer_append_text(&out->pending,
-                       atos->shows_inlines && atos->delimiter == NULL ? "\n\n" : "\n");
+    look_up_all(atos);
     show_warnings(atos);
-    sink_drain(out);
+    for (size_t i = 0; i < atos->questions.count; i++) {
+        const struct question *question = &atos->questions.items[i];
+        if (question->frame_count == 0) {
+            utf8_append_printable(&out->pending, question->word);
+        }
+        for (size_t j = 0; j < question->frame_count; j++) {
+            if (j > 0) {
+                buffer_append_text(&out->pending, atos->delimiter != NULL ? atos->delimiter : "\n");
+            }
+            append_frame(atos, question, &atos->frames.items[question->first_frame + j]);
+        }
+        // Where an answer can have several lines, an empty one tells a script that it is complete.
+        buffer_append_text(&out->pending,
+                           atos->shows_inlines && atos->delimiter == NULL ? "\n\n" : "\n");
+        sink_drain(out);
+    }
+    atos->questions.count = 0;
 }
 
 /// Flushes before each read, because the writer may be waiting for the answer.
@@ -134,8 +176,10 @@ static bool answer_stream(struct atos *atos, struct stream *stream, struct error
         }
         struct str rest = str_head(buffer_str(&pending), complete);
         for (struct str word; (word = str_take_word(&rest)).length > 0;) {
-            answer(atos, word);
+            str_take_prefix(&word, "\xEF\xBB\xBF");
+            ARRAY_PUSH(&atos->questions, (struct question){word});
         }
+        answer_all(atos);
         pending.length -= complete;
         memmove(pending.chars, pending.chars + complete, pending.length);
         if (pending.length > LONGEST_WORD) {
@@ -206,6 +250,7 @@ static bool open_image(struct atos *atos, struct request *request, struct error 
         request_find(request, &offset_option) == NULL) {
         atos->load_address += object->base_address;
     }
+    atos->slide = atos->load_address - object->base_address;
     struct wanted_image wanted = {object->id, atos->image_name.chars, .search_widely = true};
     symbol_finder_find(atos->finder, &wanted);
     symbol_finder_warn_of_others(atos->finder, &wanted);
@@ -231,8 +276,10 @@ static bool run(struct request *request, struct host *host, struct error *err)
         return false;
     }
     for (size_t i = 0; i < request->operands.count; i++) {
-        answer(&atos, str_trim(str_from(request->operands.items[i])));
+        ARRAY_PUSH(&atos.questions,
+                   (struct question){str_trim(str_from(request->operands.items[i]))});
     }
+    answer_all(&atos);
     return true;
 }
 

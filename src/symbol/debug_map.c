@@ -233,5 +233,8 @@ bool debug_map_lookup(struct debug_map *map, uint64_t address, struct location *
     }
     bool is_found = dwarf_lookup(file->dwarf, address - range->start + start, out, is_linkage_name);
     dwarf_warn_of_damage(file->dwarf, map->warnings);
-    return is_found;
+    if (is_found && !out->has_start) { // The linker counts the padding after a function as its own.
+        out->frames.count = 0;
+    }
+    return out->frames.count > 0;
 }

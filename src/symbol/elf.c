@@ -1,8 +1,10 @@
 #include "symbol/elf.h"
 
 #include <inttypes.h>
-#include <zlib.h>
+#include <libdeflate.h>
 #include <zstd.h>
+
+#include "base/memory.h"
 
 enum { IDENTITY_SIZE = 16, SEGMENT_LOAD = 1, SEGMENT_NOTE = 4 };
 
@@ -235,6 +237,18 @@ bool elf_read(struct object *object, struct error *err)
     return true;
 }
 
+static bool inflate_whole(struct str packed, char *bytes, size_t size)
+{
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    if (decompressor == NULL) {
+        memory_exhausted();
+    }
+    enum libdeflate_result result =
+        libdeflate_zlib_decompress(decompressor, packed.chars, packed.length, bytes, size, NULL);
+    libdeflate_free_decompressor(decompressor);
+    return result == LIBDEFLATE_SUCCESS;
+}
+
 bool elf_inflate_section(struct object *object, struct section *section, struct cursor in,
                          struct error *err)
 {
@@ -258,14 +272,9 @@ bool elf_inflate_section(struct object *object, struct section *section, struct 
         return error_set(err, ERROR_INPUT, "its compression header is damaged or of a new kind");
     }
     char *bytes = arena_allocate(&object->arena, (size_t)size + 1, 1);
-    uLongf got = (uLongf)size;
-    if (method == METHOD_ZSTD) {
-        got = ZSTD_decompress(bytes, (size_t)size, packed.chars, packed.length);
-    } else if (uncompress((Bytef *)bytes, &got, (const Bytef *)packed.chars, packed.length) !=
-               Z_OK) {
-        got = (uLongf)size + 1;
-    }
-    if (got != size) {
+    if (method == METHOD_ZSTD
+            ? ZSTD_decompress(bytes, (size_t)size, packed.chars, packed.length) != size
+            : !inflate_whole(packed, bytes, (size_t)size)) {
         return error_set(err, ERROR_INPUT, "its compressed data is damaged");
     }
     section->inflated = (struct str){bytes, (size_t)size};
@@ -304,5 +313,5 @@ struct debug_link elf_debug_link(struct object *object)
 
 uint32_t elf_checksum(const struct object *object)
 {
-    return (uint32_t)crc32_z(0, (const Bytef *)object->bytes.chars, object->bytes.length);
+    return libdeflate_crc32(0, object->bytes.chars, object->bytes.length);
 }

@@ -84,8 +84,9 @@ static void place_image(struct namer *namer, size_t index, const struct object *
     image->load_address = profile->images.items[index].load_address;
     if (object->format == OBJECT_MACHO) {
         // Instruments stores the leaf's address plus one. On Arm that is the same instruction.
-        image->leaf_is_late = has_origin(profile, (const char *const[]){"xctrace", "bundle", NULL}) &&
-                              !str_starts_with(str_from(object->architecture), "arm");
+        image->leaf_is_late =
+            has_origin(profile, (const char *const[]){"xctrace", "bundle", NULL}) &&
+            !str_starts_with(str_from(object->architecture), "arm");
     } else if (has_origin(profile, (const char *const[]){"pprof", NULL})) {
         // pprof gives the start of the code's mapping, less its offset in the file.
         image->load_address -= elf_code_skew(object);
@@ -122,8 +123,7 @@ static bool look_up(struct namer *namer, const struct frame *frame, bool is_leaf
     const struct profile *profile = namer->profile;
     bool is_unnamed = profile->functions.items[frame->function.index].is_unnamed;
     return (is_unnamed || image->revises_named) &&
-           symbolizer_lookup_loaded(image->symbolizer, frame->address,
-                                    image->load_address,
+           symbolizer_lookup_loaded(image->symbolizer, frame->address, image->load_address,
                                     !is_leaf || image->leaf_is_late, &namer->location) &&
            (is_unnamed || namer->location.frames.items[0].file.length > 0);
 }

@@ -147,6 +147,20 @@ static int compare_codes(const void *a, const void *b)
     return COMPARE(((const struct abbreviation *)a)->code, ((const struct abbreviation *)b)->code);
 }
 
+static void add_plain_sizes(struct abbreviation_table *table, struct arena *arena)
+{
+    enum { TWO_BYTE_CODES = 1 << 14 };
+    table->plain_count = SMALLER(table->count + 1, TWO_BYTE_CODES);
+    uint8_t *sizes = arena_allocate(arena, table->plain_count, 1);
+    for (size_t code = 1; code < table->plain_count; code++) {
+        const struct abbreviation *item = &table->items[code - 1];
+        bool is_function = item->has_addresses && item->tag == DW_TAG_SUBPROGRAM;
+        sizes[code] =
+            item->code != code || is_function ? NOT_PLAIN : (uint8_t)SMALLER(item->size, NOT_PLAIN);
+    }
+    table->plain_sizes = sizes;
+}
+
 static bool read_table(struct unit *unit, uint64_t offset)
 {
     CLEANUP(array_deinit) struct abbreviation_list list = {0};
@@ -170,6 +184,7 @@ static bool read_table(struct unit *unit, uint64_t offset)
         void *items = arena_allocate(&unit->dwarf->arena, list.count, sizeof *list.items);
         memcpy(items, list.items, list.count * sizeof *list.items);
         unit->abbreviations = (struct abbreviation_table){items, list.count};
+        add_plain_sizes(&unit->abbreviations, &unit->dwarf->arena);
     }
     return true;
 }

@@ -28,11 +28,29 @@ static bool add_subprogram(struct unit *unit, size_t offset, const struct entry 
     return true;
 }
 
+/// Passes the entries that have no code, a fixed size and a short code: nearly all of them.
+static void skip_plain_entries(const struct unit *unit, struct cursor *in)
+{
+    const unsigned char *bytes = (const unsigned char *)in->bytes.chars;
+    struct abbreviation_table table = unit->abbreviations;
+    size_t offset = in->offset;
+    while (offset + 2 < in->bytes.length) {
+        size_t is_long = bytes[offset] >> 7;
+        size_t code = (bytes[offset] & 0x7FU) | ((size_t)bytes[offset + 1] << 7 & -is_long);
+        size_t size = code < table.plain_count ? table.plain_sizes[code] : NOT_PLAIN;
+        if (size == NOT_PLAIN || 1 + is_long + size > in->bytes.length - offset) {
+            break;
+        }
+        offset += 1 + is_long + size;
+    }
+    in->offset = offset;
+}
+
 /// No subtree can be passed over: GCC puts a lambda's code inside a type inside its function.
 static bool find_subprograms(struct unit *unit)
 {
     struct cursor in = unit_cursor(unit, unit->first_entry);
-    while (cursor_left(&in) > 0) {
+    for (skip_plain_entries(unit, &in); cursor_left(&in) > 0; skip_plain_entries(unit, &in)) {
         size_t offset = in.offset;
         const struct abbreviation *abbreviation = unit_read_code(unit, &in);
         if (abbreviation != NULL && abbreviation->has_addresses &&

@@ -29,6 +29,7 @@ struct encoding {
 };
 
 #define SIZE_VARIES UINT16_MAX
+#define NOT_PLAIN UINT8_MAX
 
 struct abbreviation {
     uint64_t code;
@@ -43,6 +44,10 @@ struct abbreviation {
 struct abbreviation_table {
     const struct abbreviation *items;
     size_t count;
+    /// By code: the size of the values, or NOT_PLAIN if it varies or the entry is a function's
+    /// code.
+    const uint8_t *plain_sizes;
+    size_t plain_count;
 };
 
 struct line_row {

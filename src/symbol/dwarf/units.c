@@ -125,7 +125,8 @@ static void read_units(struct dwarf *dwarf)
 static bool read_sections(struct dwarf *dwarf, struct error *err)
 {
     struct object *object = dwarf->object;
-    if (object->format == OBJECT_ELF && object->is_relocatable) {
+    if (object->is_relocatable && (object_find_section(object, ".rela.debug_info") != NULL ||
+                                   object_find_section(object, ".rel.debug_info") != NULL)) {
         return error_set(err, ERROR_INPUT, "the file is not linked, so its offsets are not final");
     }
     for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {

@@ -5,6 +5,12 @@
 
 #define LARGEST_ZIP_MEMBER ((size_t)4 << 30)
 
+#if defined(__aarch64__)
+#define OWN_ARCHITECTURE "arm64"
+#else
+#define OWN_ARCHITECTURE "x86_64"
+#endif
+
 enum { HEAD_SIZE = 8 };
 
 /// `file` says where `bytes` are. One damaged slice does not hide the others.
@@ -114,6 +120,65 @@ bool catalog_add(struct catalog *catalog, const char *path, struct warning_list 
     return (file_kind_of(path) == FILE_FOLDER ? add_folder(catalog, path, warnings, err)
                                               : add_file(catalog, path, false, warnings, err)) ||
            error_wrap(err, "%s", path);
+}
+
+static const char *usual_spelling(const char *architecture)
+{
+    if (strcmp(architecture, "aarch64") == 0) {
+        return "arm64";
+    }
+    return strcmp(architecture, "amd64") == 0 ? "x86_64" : architecture;
+}
+
+/// A bundle's own binary has its name: App.app and App.app.dSYM hold App.
+static bool is_main_file(const struct symbol_file *file, struct str bundle)
+{
+    str_take_suffix(&bundle, "/");
+    bundle = str_base_name(bundle);
+    struct str name = symbol_file_name(file);
+    return str_equal(name, str_head(bundle, name.length)) &&
+           (name.length == bundle.length || bundle.chars[name.length] == '.');
+}
+
+bool catalog_choose(const struct catalog *catalog, size_t first, const char *path,
+                    const char *architecture, struct symbol_file *chosen, struct error *err)
+{
+    size_t count = catalog->files.count - first;
+    if (count == 0) {
+        return error_set(err, ERROR_INPUT,
+                         "%s holds no binary that can be read; name a binary or a dSYM", path);
+    }
+    const struct symbol_file *files = catalog->files.items + first;
+    const struct symbol_file *named = NULL;
+    bool is_one_binary = true;
+    for (size_t i = 0; i < count; i++) {
+        is_one_binary &= str_equal(symbol_file_name(&files[i]), symbol_file_name(files));
+        if (is_main_file(&files[i], str_from(path)) &&
+            (named == NULL ||
+             symbol_file_name(&files[i]).length > symbol_file_name(named).length)) {
+            named = &files[i];
+        }
+    }
+    if (named == NULL && !is_one_binary) {
+        return error_set(err, ERROR_INPUT, "%s holds several binaries; name one of them", path);
+    }
+    named = named == NULL ? files : named;
+    CLEANUP(buffer_deinit) struct buffer present = {0};
+    const char *sought = architecture == NULL ? OWN_ARCHITECTURE : usual_spelling(architecture);
+    *chosen = *named;
+    for (size_t i = 0; i < count; i++) {
+        if (!str_equal(symbol_file_name(&files[i]), symbol_file_name(named))) {
+            continue;
+        }
+        if (strcmp(files[i].architecture, sought) == 0) {
+            *chosen = files[i];
+            return true;
+        }
+        buffer_separate(&present, ", ");
+        buffer_append_text(&present, files[i].architecture);
+    }
+    return architecture == NULL || error_set(err, ERROR_INPUT, "%s has no %s code; it has %s", path,
+                                             architecture, buffer_text(&present));
 }
 
 void catalog_deinit(struct catalog *catalog)

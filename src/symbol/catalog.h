@@ -15,6 +15,11 @@ struct catalog {
 /// is NULL.
 MUST_USE bool catalog_add(struct catalog *catalog, const char *path, struct warning_list *warnings,
                           struct error *err);
+/// Of the files from `first` on, which came from `path`, chooses the one that the path means.
+/// Without `architecture`, that is this machine's slice, or else the first.
+MUST_USE bool catalog_choose(const struct catalog *catalog, size_t first, const char *path,
+                             const char *architecture, struct symbol_file *chosen,
+                             struct error *err);
 void catalog_deinit(struct catalog *catalog);
 
 /// Opens a file of a catalog. A member of a zip is inflated into `bytes`, which the object borrows.

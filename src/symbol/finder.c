@@ -8,12 +8,6 @@
 
 enum { MOST_LISTED = 4 };
 
-#if defined(__aarch64__)
-#define OWN_ARCHITECTURE "arm64"
-#else
-#define OWN_ARCHITECTURE "x86_64"
-#endif
-
 struct search {
     struct symbol_search result;
     struct build_id id;
@@ -236,7 +230,9 @@ static void look_widely(struct symbol_finder *finder, struct search *search, con
     search->was_wide = true;
     places_of_xcode(search->name, path, &places);
     look_in(finder, search, &places);
-    if (quality_of(search) != SYMBOLS_DWARF) {
+    static const char *const without_dsyms[] = {"/System/", "/usr/lib/", NULL};
+    if (quality_of(search) != SYMBOLS_DWARF &&
+        (path == NULL || !str_starts_with_any(str_from(path), without_dsyms))) {
         places_in_spotlight(&search->id, &places);
         look_in(finder, search, &places);
     }
@@ -326,59 +322,6 @@ const struct symbol_search *symbol_finder_find(struct symbol_finder *finder,
     return &search->result;
 }
 
-static const char *usual_spelling(const char *architecture)
-{
-    if (strcmp(architecture, "aarch64") == 0) {
-        return "arm64";
-    }
-    return strcmp(architecture, "amd64") == 0 ? "x86_64" : architecture;
-}
-
-/// A bundle's own binary has its name: App.app and App.app.dSYM hold App.
-static bool is_main_file(const struct symbol_file *file, struct str bundle)
-{
-    str_take_suffix(&bundle, "/");
-    bundle = str_base_name(bundle);
-    struct str name = symbol_file_name(file);
-    return str_equal(name, str_head(bundle, name.length)) &&
-           (name.length == bundle.length || bundle.chars[name.length] == '.');
-}
-
-static bool choose_file(const struct symbol_file *files, size_t count, const char *path,
-                        const char *architecture, struct symbol_file *chosen, struct error *err)
-{
-    const struct symbol_file *main = NULL;
-    bool is_one_binary = true;
-    for (size_t i = 0; i < count; i++) {
-        is_one_binary &= str_equal(symbol_file_name(&files[i]), symbol_file_name(files));
-        if (is_main_file(&files[i], str_from(path)) &&
-            (main == NULL || symbol_file_name(&files[i]).length > symbol_file_name(main).length)) {
-            main = &files[i];
-        }
-    }
-    if (count == 0 || (main == NULL && !is_one_binary)) {
-        return error_set(err, ERROR_INPUT, "%s holds %s; name one binary or dSYM", path,
-                         count == 0 ? "no binary that can be read" : "several binaries");
-    }
-    main = main == NULL ? files : main;
-    CLEANUP(buffer_deinit) struct buffer present = {0};
-    const char *sought = architecture == NULL ? OWN_ARCHITECTURE : usual_spelling(architecture);
-    *chosen = *main;
-    for (size_t i = 0; i < count; i++) {
-        if (!str_equal(symbol_file_name(&files[i]), symbol_file_name(main))) {
-            continue;
-        }
-        if (strcmp(files[i].architecture, sought) == 0) {
-            *chosen = files[i];
-            return true;
-        }
-        buffer_separate(&present, ", ");
-        buffer_append_text(&present, files[i].architecture);
-    }
-    return architecture == NULL || error_set(err, ERROR_INPUT, "%s has no %s code; it has %s", path,
-                                             architecture, buffer_text(&present));
-}
-
 struct symbolizer *symbol_finder_open(struct symbol_finder *finder, const char *path,
                                       const char *architecture, struct error *err)
 {
@@ -386,11 +329,9 @@ struct symbolizer *symbol_finder_open(struct symbol_finder *finder, const char *
     if (!catalog_add(&finder->catalog, path, finder->warnings, err)) {
         return NULL;
     }
-    const struct symbol_file_list *files = &finder->catalog.files;
     struct symbol_file file;
     CLEANUP(object_deinit) struct object object = {0};
-    if (!choose_file(files->count == first ? NULL : files->items + first, files->count - first,
-                     path, architecture, &file, err)) {
+    if (!catalog_choose(&finder->catalog, first, path, architecture, &file, err)) {
         return NULL;
     }
     struct search *search = known_search(finder, &file.id);
@@ -437,7 +378,10 @@ void symbol_finder_warn_of_others(struct symbol_finder *finder, const struct wan
     CLEANUP(array_deinit) struct symbol_file_list better = {0};
     for (size_t i = 0; i < search->result.others.count; i++) {
         const struct symbol_file *other = &search->result.others.items[i];
-        if (search->result.symbolizer == NULL || other->quality > quality_of(search)) {
+        // A Mac's /usr/bin/yes is no other build of the one on Linux.
+        bool is_better = other->quality > quality_of(search) &&
+                         (other->is_given || other->id.size == search->id.size);
+        if (is_better || (other->is_given && search->result.symbolizer == NULL)) {
             ARRAY_PUSH(&better, *other);
             finder->is_used |= other->is_given;
         }

@@ -39,6 +39,11 @@ struct question {
     uint64_t offset;
 };
 
+struct turn {
+    uint64_t address;
+    struct question *question;
+};
+
 struct atos {
     struct host *host;
     struct warning_list warnings;
@@ -54,7 +59,7 @@ struct atos {
     const char *delimiter; // NULL for a line end.
 
     ARRAY(struct question) questions;
-    ARRAY(struct question *) order;
+    ARRAY(struct turn) order;
     ARRAY(struct source_frame) frames;
 };
 
@@ -77,8 +82,7 @@ static void show_warnings(struct atos *atos)
 
 static int compare_addresses(const void *a, const void *b)
 {
-    return COMPARE((*(struct question *const *)a)->address,
-                   (*(struct question *const *)b)->address);
+    return COMPARE(((const struct turn *)a)->address, ((const struct turn *)b)->address);
 }
 
 /// In the order of their addresses, lookups find most of what they read in the processor's cache.
@@ -88,13 +92,13 @@ static void look_up_all(struct atos *atos)
     for (size_t i = 0; i < atos->questions.count; i++) {
         struct question *question = &atos->questions.items[i];
         if (number_parse_hex(question->word, &question->address)) {
-            ARRAY_PUSH(&atos->order, question);
+            ARRAY_PUSH(&atos->order, (struct turn){question->address, question});
         }
     }
     ARRAY_SORT(&atos->order, compare_addresses);
     struct location *location = &atos->location;
     for (size_t i = 0; i < atos->order.count; i++) {
-        struct question *question = atos->order.items[i];
+        struct question *question = atos->order.items[i].question;
         if (!symbolizer_lookup_loaded(atos->symbolizer, question->address, atos->load_address,
                                       false, location) &&
             object_segment_at(symbolizer_object(atos->symbolizer),

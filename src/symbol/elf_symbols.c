@@ -161,7 +161,7 @@ static void add_stubs(struct symbol_table *table, const struct elf_symbols *symb
         uint64_t address = section->address + in.offset;
         uint64_t slot = slot_of_stub(object, cursor_bytes(&in, size), address);
         uint32_t number = 0;
-        if (key_table_find(&slots->addresses, slot, &number) &&
+        if (key_table_find(&slots->addresses, slot, &number) && number < slots->symbols.count &&
             slots->symbols.items[number] < symbols->count) {
             uint32_t offset = symbol_at(symbols, slots->symbols.items[number]).name;
             struct str name = str_head(object_string_at(symbols->strings, offset), LONGEST_NAME);

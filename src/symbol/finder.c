@@ -12,6 +12,7 @@ struct search {
     struct symbol_search result;
     struct build_id id;
     const char *name;
+    struct search *next;
     bool was_wide;
     size_t opened; // How many of the matches were considered for the symbolizer.
 };
@@ -22,7 +23,7 @@ struct symbol_finder {
     struct catalog catalog; // The given files come first.
     size_t given_count;
     bool is_used; // A given file has matched, or was named in a warning.
-    ARRAY(struct search *) searches;
+    struct search *searches;
     ARRAY(struct buffer) inflated;
     struct arena arena;
 };
@@ -51,8 +52,8 @@ void symbol_finder_destroy(struct symbol_finder *finder)
     if (finder == NULL) {
         return;
     }
-    for (size_t i = 0; i < finder->searches.count; i++) {
-        struct symbol_search *result = &finder->searches.items[i]->result;
+    for (struct search *search = finder->searches; search != NULL; search = search->next) {
+        struct symbol_search *result = &search->result;
         symbolizer_destroy(result->symbolizer);
         array_deinit(&result->matches);
         array_deinit(&result->others);
@@ -60,7 +61,6 @@ void symbol_finder_destroy(struct symbol_finder *finder)
     for (size_t i = 0; i < finder->inflated.count; i++) {
         buffer_deinit(&finder->inflated.items[i]);
     }
-    array_deinit(&finder->searches);
     array_deinit(&finder->inflated);
     catalog_deinit(&finder->catalog);
     arena_deinit(&finder->arena);
@@ -270,15 +270,16 @@ static struct search *add_search(struct symbol_finder *finder, struct build_id i
 {
     struct search *search = arena_allocate(&finder->arena, 1, sizeof *search);
     *search = (struct search){.id = id, .name = arena_copy(&finder->arena, name)};
-    ARRAY_PUSH(&finder->searches, search);
+    search->next = finder->searches;
+    finder->searches = search;
     return search;
 }
 
 static struct search *known_search(const struct symbol_finder *finder, const struct build_id *id)
 {
-    for (size_t i = 0; i < finder->searches.count; i++) {
-        if (build_id_equal(&finder->searches.items[i]->id, id)) {
-            return finder->searches.items[i];
+    for (struct search *search = finder->searches; search != NULL; search = search->next) {
+        if (build_id_equal(&search->id, id)) {
+            return search;
         }
     }
     return NULL;

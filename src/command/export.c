@@ -19,7 +19,9 @@ static bool run(struct request *request, struct host *host, struct error *err)
     }
     struct query query = options_query(request, true);
     query.keep_addresses = true;
-    CLEANUP(input_deinit) struct input input = {0};
+    CLEANUP(input_deinit)
+    struct input input = {WANT_SAMPLES | WANT_INTERVALS |
+                          (exporter->is_timeline ? WANT_SIGNPOSTS : 0)};
     if (!input_view(&input, request, query, host, err)) {
         return false;
     }

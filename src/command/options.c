@@ -85,6 +85,10 @@ const struct option_group selection_options = {
     (const struct option *const[]){&run_option, &table_option, &metric_option, &process_option,
                                    &thread_option, &start_option, &end_option, &during_option,
                                    &focus_option, &ignore_option, NULL}};
+const struct option_group scope_options = {
+    "Which part of the recording",
+    (const struct option *const[]){&run_option, &process_option, &thread_option, &start_option,
+                                   &end_option, &during_option, NULL}};
 const struct option_group rewrite_options = {
     "Which frames",
     (const struct option *const[]){&show_system_option, &hide_system_option, &own_option,

@@ -15,6 +15,8 @@ extern const struct option threshold_option;
 
 /// Which samples count.
 extern const struct option_group selection_options;
+/// Those of them that also choose signposts.
+extern const struct option_group scope_options;
 /// How stacks are rewritten.
 extern const struct option_group rewrite_options;
 /// The form of any report.

@@ -10,7 +10,7 @@ static bool run(struct request *request, struct host *host, struct error *err)
     options.depth = (size_t)request_number(request, &depth_option, DEFAULT_DEPTH);
     options.budget_bytes = (size_t)request_number(
         request, &budget_option, options.format == OUTPUT_TEXT ? DEFAULT_TEXT_BUDGET : 0);
-    CLEANUP(input_deinit) struct input input = {0};
+    CLEANUP(input_deinit) struct input input = {WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS};
     return input_view(&input, request, options_query(request, false), host, err) &&
            summary_write(&input.view, &options, host->out, err);
 }

@@ -1,5 +1,6 @@
 // Trace-event JSON, for Perfetto and chrome://tracing: a flame chart for each thread, in which
-// neighbouring samples with the same callers join, and a track for each kind of interval.
+// neighbouring samples with the same callers join, and a track for each kind of interval and
+// each name of a signpost.
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -7,6 +8,7 @@
 #include "export/stacks.h"
 #include "export/words.h"
 #include "query/names.h"
+#include "query/signpost_arguments.h"
 #include "render/writers.h"
 
 /// Above every real id, for a process or thread whose own is unknown, too large or taken.
@@ -237,6 +239,74 @@ static void write_intervals(struct trace_writer *writer)
     }
 }
 
+static void append_arguments(struct buffer *out, struct str message)
+{
+    buffer_append_text(out, ",\"args\":{");
+    if (message.length > 0) {
+        buffer_append_text(out, "\"message\":");
+        json_append_string(out, message);
+    }
+    CLEANUP(buffer_deinit) struct buffer value = {0};
+    CLEANUP(key_table_deinit) struct key_table taken = {0};
+    for (struct str key; signpost_take_argument(&message, &key, &value);) {
+        size_t known = taken.keys.count;
+        if (!str_is(key, "message") &&
+            key_table_intern(&taken, hash_bytes(key.chars, key.length)) == known) {
+            buffer_append_char(out, ',');
+            json_append_string(out, key);
+            buffer_append_char(out, ':');
+            json_append_string(out, buffer_str(&value));
+        }
+    }
+    buffer_append_char(out, '}');
+}
+
+/// An event is an instant on its thread. So is a begin or an end that has no certain partner, for
+/// any length would be made up.
+static void write_signpost(struct trace_writer *writer, const struct signpost *signpost)
+{
+    static const char *const remarks[] = {[SIGNPOST_INTERVAL] = "",
+                                          [SIGNPOST_EVENT] = "",
+                                          [SIGNPOST_BEGIN] = " (unfinished)",
+                                          [SIGNPOST_END] = " (end without a begin)",
+                                          [SIGNPOST_OVERLAPPING] = " (overlaps under one id)"};
+    const struct profile *profile = writer->selection->profile;
+    int64_t pid = profile_process_of(profile, signpost->thread.index)->pid;
+    struct buffer *out = &writer->out->pending;
+    CLEANUP(buffer_deinit) struct buffer name = {0};
+    buffer_printf(&name, "%s%s", profile_text(profile, signpost->name), remarks[signpost->kind]);
+    for (const char *phase = signpost->kind == SIGNPOST_INTERVAL ? "be" : "i"; *phase != '\0';
+         phase++) {
+        bool is_end = *phase == 'e';
+        uint64_t tid =
+            profile->threads.items[(is_end ? signpost->end_thread : signpost->thread).index].tid;
+        buffer_printf(out, ",\n{\"ph\":\"%c\",\"name\":", *phase);
+        json_append_string(out, buffer_str(&name));
+        buffer_append_text(out, ",\"cat\":");
+        json_append_string(out, signpost->category.index != 0
+                                    ? profile_str(profile, signpost->category)
+                                    : STR("signpost"));
+        buffer_printf(out, ",\"id\":%zu,\"pid\":%" PRIu64 ",\"tid\":%" PRIu64,
+                      profile->intervals.count + (size_t)(signpost - profile->signposts.items) + 1,
+                      pid > 0 ? (uint64_t)pid : writer->pids.keys.items[0],
+                      tid < FIRST_MADE_UP_ID ? tid : 0);
+        append_arguments(out,
+                         profile_str(profile, is_end ? signpost->end_message : signpost->message));
+        buffer_append_text(out, ",\"ts\":");
+        append_time(out, (uint64_t)(is_end ? signpost->end_ns : signpost->start_ns));
+    }
+    sink_drain(writer->out);
+}
+
+static void write_signposts(struct trace_writer *writer)
+{
+    CLEANUP(signposts_deinit) struct signpost_selection signposts;
+    signposts_select_beside(&signposts, writer->selection);
+    for (size_t i = 0; i < signposts.list.count && writer->selection->has_times; i++) {
+        write_signpost(writer, signposts.list.items[i]);
+    }
+}
+
 static bool write_trace(const struct view *view, struct sink *out, struct error *err)
 {
     (void)err;
@@ -254,6 +324,7 @@ static bool write_trace(const struct view *view, struct sink *out, struct error 
         write_thread(&writer, writer.samples.items + start, end - start);
     }
     write_intervals(&writer);
+    write_signposts(&writer);
     buffer_append_text(&out->pending, "\n]}\n");
     return true;
 }

@@ -8,6 +8,7 @@
 #include "report/header.h"
 #include "report/missing_symbols.h"
 #include "report/next.h"
+#include "report/signpost_rows.h"
 
 enum { USUAL_ROWS = 10 };
 
@@ -24,6 +25,7 @@ struct summary {
     struct site_list callees;
     struct main_thread_load main_thread;
     struct interval_list hangs;
+    struct signpost_figures signposts;
 };
 
 static void summary_deinit(struct summary *summary)
@@ -38,6 +40,7 @@ static void summary_deinit(struct summary *summary)
     array_deinit(&summary->lines);
     array_deinit(&summary->callees);
     array_deinit(&summary->hangs);
+    signpost_figures_deinit(&summary->signposts);
 }
 
 static void visit(void *context, const struct path *path)
@@ -369,6 +372,7 @@ static void build(struct report *report, void *context)
     document_table(&report->document, "waits", NULL, NULL, 0);
     missing_symbols_add_notes(report, summary->view, summary->totals.self);
     add_next(&layout);
+    top_signposts_add(report, &summary->signposts);
 }
 
 bool summary_write(const struct view *view, const struct report_options *options, struct sink *out,
@@ -376,5 +380,6 @@ bool summary_write(const struct view *view, const struct report_options *options
 {
     CLEANUP(summary_deinit) struct summary summary = {.view = view};
     compute(&summary, options);
+    top_signposts_init(&summary.signposts, &view->selection);
     return report_write(options, build, &summary, out, err);
 }

@@ -9,6 +9,7 @@
 #include "report/events.h"
 #include "report/header.h"
 #include "report/naming.h"
+#include "report/points_of_interest.h"
 
 enum { MOST_COLUMNS = 60, USUAL_THREADS = 8, MOST_WINDOWS = 3, TICK_COLUMNS = 10 };
 /// A narrower column would hold too few samples to show more than the sampler's beat.
@@ -23,6 +24,7 @@ struct timeline {
     struct hottest hottest[MOST_WINDOWS];
     size_t window_count;
     struct events events;
+    struct points_of_interest points;
 };
 
 static void timeline_deinit(struct timeline *timeline)
@@ -30,6 +32,7 @@ static void timeline_deinit(struct timeline *timeline)
     buckets_deinit(&timeline->buckets);
     array_deinit(&timeline->threads);
     events_deinit(&timeline->events);
+    points_of_interest_deinit(&timeline->points);
 }
 
 static void find_hottest(struct timeline *timeline)
@@ -69,6 +72,7 @@ static void compute(struct timeline *timeline)
         buckets_find_busiest(&timeline->buckets, timeline->windows, MOST_WINDOWS);
     find_hottest(timeline);
     events_init(&timeline->events, selection);
+    points_of_interest_init(&timeline->points, selection);
 }
 
 static int64_t peak_of(const struct buckets *buckets, const int64_t *weights)
@@ -124,6 +128,19 @@ static void add_axis(struct document *document, const struct buckets *buckets,
         value_text(arena_copy(&document->arena, buffer_str(&axis)));
 }
 
+static void add_marks(struct document *document, struct section *table, struct str letters,
+                      const char *title)
+{
+    CLEANUP(buffer_deinit) struct buffer marks = {0};
+    for (size_t i = 0; i < letters.length; i++) {
+        buffer_append(&marks, letters.chars[i] == 0 ? STR(EMPTY_COLUMN)
+                                                    : (struct str){&letters.chars[i], 1});
+    }
+    struct value *values = document_row(document, table, FOR_PEOPLE)->values;
+    values[CHART] = value_text(arena_copy(&document->arena, buffer_str(&marks)));
+    values[TITLE] = value_text(title);
+}
+
 /// Adds a row for each kind of event, with its letter in the columns that it touches.
 static void add_event_marks(struct document *document, const struct timeline *timeline,
                             struct section *table)
@@ -141,16 +158,14 @@ static void add_event_marks(struct document *document, const struct timeline *ti
                 }
             }
         }
-        CLEANUP(buffer_deinit) struct buffer marks = {0};
-        for (size_t column = 0; column < buckets->count; column++) {
-            buffer_append(&marks, letters[column] == 0 ? STR(EMPTY_COLUMN)
-                                                       : (struct str){&letters[column], 1});
-        }
         if (list->count > 0) {
-            struct value *values = document_row(document, table, FOR_PEOPLE)->values;
-            values[CHART] = value_text(arena_copy(&document->arena, buffer_str(&marks)));
-            values[TITLE] = value_text(events_name(kind));
+            add_marks(document, table, (struct str){letters, buckets->count}, events_name(kind));
         }
+    }
+    if (timeline->points.selection.list.count > 0) {
+        char letters[MOST_COLUMNS] = {0};
+        points_of_interest_mark(&timeline->points, buckets, letters);
+        add_marks(document, table, (struct str){letters, buckets->count}, "points of interest");
     }
 }
 
@@ -279,6 +294,7 @@ static void build(struct report *report, void *context)
     events_add_next(report, &timeline->events);
     add_windows(&naming, timeline);
     events_add_tables(report, &timeline->events);
+    points_of_interest_add_table(report, &timeline->points);
 }
 
 bool timeline_write(const struct view *view, const struct report_options *options, struct sink *out,

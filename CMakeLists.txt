@@ -63,6 +63,13 @@ target_compile_options(tracegist PRIVATE ${warnings})
 target_link_libraries(tracegist PRIVATE tracegist_core)
 install(TARGETS tracegist)
 
+if(NOT APPLE)
+  find_package(Threads REQUIRED)
+  pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
+  target_link_libraries(tracegist_core PUBLIC PkgConfig::LIBDW Threads::Threads)
+  add_subdirectory(runtime)
+endif()
+
 if(TRACEGIST_TESTS OR TRACEGIST_FUZZ)
   enable_testing()
   add_subdirectory(tests)

@@ -67,7 +67,8 @@ void help_write_overview(struct buffer *out)
     }
     buffer_append_char(out, '\n');
     write_wrapped(out,
-                  "A FILE is a .trace bundle (folder or zip), an xctrace export or its toc, Deep "
+                  "A FILE is a .tgist recording, a .trace bundle (folder or zip), an xctrace "
+                  "export or its toc, Deep "
                   "Copy text, a sample or spindump report, folded stacks, perf script output, a "
                   "pprof profile or MetricKit diagnostics, and is recognised by its content. It "
                   "may be gzipped, and - is "

@@ -8,6 +8,7 @@ extern const struct command export_command;
 extern const struct command info_command;
 extern const struct command lines_command;
 extern const struct command metrics_command;
+extern const struct command record_command;
 extern const struct command signposts_command;
 extern const struct command summary_command;
 extern const struct command symbolicate_command;
@@ -16,13 +17,9 @@ extern const struct command timeline_command;
 extern const struct command tree_command;
 
 const struct command *const commands[] = {
-    &summary_command,  &tree_command,
-    &lines_command,    &threads_command,
-    &timeline_command, &signposts_command,
-    &metrics_command,  &info_command,
-    &export_command,   &symbolicate_command,
-    &atos_command,     &binary_command,
-    &demangle_command, NULL,
+    &summary_command,     &tree_command,    &lines_command,  &threads_command,  &timeline_command,
+    &signposts_command,   &metrics_command, &info_command,   &record_command,   &export_command,
+    &symbolicate_command, &atos_command,    &binary_command, &demangle_command, NULL,
 };
 
 const struct command *command_find(const char *name, struct error *err)

@@ -6,13 +6,14 @@
 #include "format/metrickit/diagnostics.h"
 #include "format/pprof/pprof.h"
 #include "format/text/text.h"
+#include "format/tgist/tgist.h"
 #include "format/xctrace/xctrace.h"
 
 /// The most specific comes first.
 static const struct importer *const importers[] = {
-    &bundle_importer,    &xctrace_importer,     &pprof_importer,
-    &metrickit_importer, &deep_copy_importer,   &sample_importer,
-    &spindump_importer,  &perf_script_importer, &folded_importer,
+    &tgist_importer,       &bundle_importer,    &xctrace_importer, &pprof_importer,
+    &metrickit_importer,   &deep_copy_importer, &sample_importer,  &spindump_importer,
+    &perf_script_importer, &folded_importer,
 };
 
 static bool explain_unknown(const struct source *source, struct error *err)

@@ -76,16 +76,35 @@ struct thread {
     string_id name;
 };
 
-#define MAX_THREAD_INDEX ((1U << 30) - 1)
+#define MAX_THREAD_INDEX ((1U << 26) - 1)
 
 enum thread_state { STATE_RUNNING, STATE_RUNNABLE, STATE_BLOCKED };
+
+/// Recordings store these numbers.
+enum wait_kind {
+    WAIT_UNKNOWN,
+    WAIT_MUTEX,
+    WAIT_LOCK,      // Any other lock.
+    WAIT_CONDITION, // A condition variable, semaphore or barrier.
+    WAIT_SLEEP,
+    WAIT_JOIN,
+    WAIT_CHILD,
+    WAIT_IO,
+    WAIT_POLL, // For any of several events.
+    WAIT_SIGNAL,
+    WAIT_PAGE_FAULT,
+    WAIT_KINDS
+};
+
+#define MAX_WAIT_KIND 15U
 
 struct sample {
     int64_t time_ns; // From the start of the run.
     int64_t weight;  // Never negative.
     stack_id stack;
-    uint32_t thread : 30;
+    uint32_t thread : 26;
     uint32_t state : 2;
+    uint32_t wait_kind : 4; // Of a blocked thread.
 };
 
 /// Of two tables of one recording, reports read the one that comes first here.
@@ -104,6 +123,9 @@ struct table {
     bool has_times;
     bool has_counts;   // False if the input does not say how many samples a weight rests on.
     bool is_wall_time; // Waiting threads are sampled too, and cannot be told from running ones.
+    /// An entry of a waiting thread is no sample but a wait, from its time for as long as its
+    /// weight.
+    bool has_timed_waits;
     bool lacks_period; // Rows weigh 1 until the run's sample period is known.
     ARRAY(struct sample) samples;
     ARRAY(int64_t) counts; // For aggregated input: the samples behind each entry. Else empty.
@@ -163,10 +185,12 @@ struct conditions {
     int64_t sample_period_ns;
     int64_t target_pid;
     int64_t core_count;
+    int64_t load_hundredths; // The load average at the start. Known only with `sampler`.
     string_id target_name;
     string_id target_path;
     string_id template_name;
     string_id recorder; // Such as "Instruments 16.0".
+    string_id sampler;  // "perf" or "timer", in a recording of ours.
     string_id platform;
     string_id os_version;
     string_id model;

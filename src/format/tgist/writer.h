@@ -1,0 +1,36 @@
+// Writing a .tgist file: records are gathered in a buffer, and appended as compressed blocks.
+#pragma once
+
+#include "base/attributes.h"
+#include "format/tgist/layout.h"
+#include "os/file.h"
+
+/// Starts a record in `out`. Pass the result to tgist_end after the last field.
+size_t tgist_begin(struct buffer *out, enum tgist_type type);
+void tgist_number(struct buffer *out, uint64_t value);
+void tgist_text(struct buffer *out, struct str text);
+void tgist_end(struct buffer *out, size_t start);
+
+void tgist_put_numbers(struct buffer *out, enum tgist_type type, const uint64_t *values,
+                       size_t count);
+/// Appends a record that holds only numbers.
+#define TGIST_PUT(out, type, ...)                                                                  \
+    tgist_put_numbers(out, type, (const uint64_t[]){__VA_ARGS__},                                  \
+                      sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+/// A zeroed writer can be released.
+struct tgist_writer {
+    struct file_writer file;
+    struct ZSTD_CCtx_s *compressor;
+    struct buffer block;
+};
+
+/// Writes the header to a temporary file. What is at `path` stays until tgist_writer_publish.
+MUST_USE bool tgist_writer_init(struct tgist_writer *writer, const char *path, struct error *err);
+/// Moves the file to its path, where it goes on growing. Later calls do nothing.
+void tgist_writer_publish(struct tgist_writer *writer);
+/// Appends whole records. After a failure nothing more is written, so the file stays readable.
+void tgist_writer_append(struct tgist_writer *writer, struct str records);
+/// Closes the file, and reports the first failure.
+MUST_USE bool tgist_writer_finish(struct tgist_writer *writer, struct error *err);
+void tgist_writer_deinit(struct tgist_writer *writer);

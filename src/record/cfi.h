@@ -1,0 +1,42 @@
+// Call frame information: how to get from a frame's registers to its caller's. libdw parses it, and
+// the rule for each address is kept.
+#pragma once
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "record/machine.h"
+
+/// A copy of a thread's stack, from `address` upwards.
+struct stack_copy {
+    uint64_t address;
+    struct str bytes;
+    bool ran_out; // Something above the copy was asked for.
+};
+
+bool stack_copy_read(struct stack_copy *stack, uint64_t address, uint64_t *value);
+
+struct cfi_rule {
+    bool is_root;   // The function has no caller.
+    bool is_signal; // Its "caller" was interrupted, and made no call.
+    bool needs_frame_pointer;
+    size_t step_count;
+    const struct cfi_step *steps; // The first gives the CFA, and each other one a register.
+};
+
+/// A zeroed table has no rules.
+struct cfi_table {
+    struct Elf *elf;
+    struct Dwarf_CFI_s *cfi;
+    struct key_table addresses;
+    ARRAY(const struct cfi_rule *) rules;
+    struct arena arena;
+};
+
+/// Borrows the bytes of an ELF file.
+void cfi_table_init(struct cfi_table *table, struct str file);
+void cfi_table_deinit(struct cfi_table *table);
+/// The rule at a link-time address, or NULL.
+const struct cfi_rule *cfi_table_find(struct cfi_table *table, uint64_t address);
+
+/// Replaces `registers` with the caller's. Fails, and leaves them, without a return address.
+bool cfi_apply(const struct cfi_rule *rule, struct registers *registers, struct stack_copy *stack);

@@ -46,10 +46,12 @@ struct value signpost_message_value(struct report *report, const struct profile 
                                     const struct signpost *signpost)
 {
     struct document *document = &report->document;
-    bool has_both = signpost->message.index != 0 && signpost->end_message.index != 0;
-    struct value value = value_text(
-        document_printf(document, "%s%s%s", profile_text(profile, signpost->message),
-                        has_both ? " " : "", profile_text(profile, signpost->end_message)));
+    string_id end = signpost->end_message;
+    end.index = end.index == signpost->message.index ? 0 : end.index;
+    bool has_both = signpost->message.index != 0 && end.index != 0;
+    struct value value =
+        value_text(document_printf(document, "%s%s%s", profile_text(profile, signpost->message),
+                                   has_both ? " " : "", profile_text(profile, end)));
     if (value.shown != NULL && strlen(value.shown) > report->detail.name_width) {
         size_t length = utf8_floor(str_from(value.shown), report->detail.name_width);
         value.shown = document_printf(document, "%.*s\xE2\x80\xA6", (int)length, value.shown);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "demangle/shorten.h"
+#include "render/writers.h"
 
 // In pixels.
 enum { WIDTH = 1200, MARGIN = 16, TOP = 68, BOTTOM = 34, ROW = 18, PADDING = 4, SWATCH = 11 };
@@ -47,23 +48,6 @@ uint32_t flame_blend(uint32_t from, uint32_t to, double part)
         colour |= (uint32_t)channel << shift;
     }
     return colour;
-}
-
-static void append_escaped(struct buffer *out, struct str text)
-{
-    CLEANUP(buffer_deinit) struct buffer printable = {0};
-    utf8_append_printable(&printable, text);
-    for (text = buffer_str(&printable); text.length > 0;) {
-        uint32_t character = utf8_take(&text);
-        if (character == '<' || character == '>' || character == '&') {
-            buffer_append_text(out, character == '<'   ? "&lt;"
-                                    : character == '>' ? "&gt;"
-                                                       : "&amp;");
-        } else {
-            // XML forbids these two even as references.
-            utf8_append(out, (character | 1) == 0xFFFF ? UTF8_REPLACEMENT : character);
-        }
-    }
 }
 
 static int compare_boxes(const void *left, const void *right)
@@ -111,7 +95,7 @@ static void append_fitted(struct buffer *out, struct str name, size_t room)
     for (size_t i = 1; i < room && rest.length > 0; i++) {
         utf8_take(&rest);
     }
-    append_escaped(out, fits ? name : str_head(name, name.length - rest.length));
+    xml_append_escaped(out, fits ? name : str_head(name, name.length - rest.length));
     buffer_append_text(out, fits ? "" : ELLIPSIS);
 }
 
@@ -126,7 +110,7 @@ static void draw_box(struct drawing *drawing, struct box box, int64_t start, str
     uint32_t colour =
         graph->paint(graph->context, box.node, drawing->totals[box.node], &drawing->text);
     buffer_append_text(out, "<g><title>");
-    append_escaped(out, buffer_str(&drawing->text));
+    xml_append_escaped(out, buffer_str(&drawing->text));
     buffer_printf(out,
                   "</title><rect x=\"%.2f\" y=\"%" PRIu32 "\" width=\"%.2f\" height=\"%d\" "
                   "rx=\"2\" fill=\"#%06" PRIx32 "\"/>",
@@ -175,7 +159,7 @@ static void draw_heading(const struct flame_graph *graph, uint32_t height, struc
                   WIDTH, height, WIDTH, height, MARGIN);
     append_fitted(out, graph->title, MOST_TITLE_CHARACTERS);
     buffer_printf(out, "</text>\n<text class=\"note\" x=\"%d\" y=\"50\">", MARGIN);
-    append_escaped(out, graph->subtitle);
+    xml_append_escaped(out, graph->subtitle);
     buffer_append_text(out, "</text>\n");
 }
 
@@ -188,7 +172,7 @@ static void draw_footer(const struct drawing *drawing, uint32_t y, struct buffer
                       "<rect x=\"%.2f\" y=\"%" PRIu32 "\" width=\"%d\" height=\"%d\" rx=\"2\" "
                       "fill=\"#%06" PRIx32 "\"/><text class=\"note\" x=\"%.2f\" y=\"%" PRIu32 "\">",
                       x, y - SWATCH + 1, SWATCH, SWATCH, key.colour, x + SWATCH + PADDING, y);
-        append_escaped(out, str_from(key.meaning));
+        xml_append_escaped(out, str_from(key.meaning));
         buffer_append_text(out, "</text>\n");
         x += 3 * SWATCH + (double)strlen(key.meaning) * CHARACTER_WIDTH;
     }

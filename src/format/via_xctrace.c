@@ -151,8 +151,12 @@ static bool export_tables(struct driver *driver, uint32_t toc_run, struct error 
     struct profile *profile = driver->profile;
     unsigned wants = driver->options->wants;
     size_t first_table = profile->tables.count;
-    for (size_t i = 0; i < COUNT_OF(sample_tables) && (wants & WANT_SAMPLES) != 0 &&
-                       !has_samples_since(profile, first_table);
+    const char *chosen = driver->options->table;
+    if (chosen != NULL && !export_table(driver, toc_run, chosen, err)) {
+        return false;
+    }
+    for (size_t i = 0; chosen == NULL && i < COUNT_OF(sample_tables) &&
+                       (wants & WANT_SAMPLES) != 0 && !has_samples_since(profile, first_table);
          i++) {
         if (!export_table(driver, toc_run, sample_tables[i], err)) {
             return false;

@@ -107,14 +107,18 @@ static void take_toc(struct linker *linker, uint32_t index)
     }
 }
 
-/// Different tables with the same run number, about the same processes, are one recording.
+/// Different tables of one format with the same run number, about the same processes, are one
+/// recording.
 static void join_recording(struct linker *linker, uint32_t index)
 {
     struct run *runs = linker->profile->runs.items;
+    const struct origin *origins = linker->profile->origins.items;
     const struct run_content *content = &linker->contents[index];
     for (uint32_t i = 0; i < index; i++) {
         struct run_content *first = &linker->contents[i];
-        if (runs[i].is_toc || runs[i].recording != i || runs[i].position != runs[index].position ||
+        if (runs[i].is_toc || runs[i].recording != i ||
+            strcmp(origins[runs[i].origin].format, origins[runs[index].origin].format) != 0 ||
+            runs[i].position != runs[index].position ||
             share_a_key(&content->table_names, &first->table_names) ||
             (content->pids.keys.count > 0 && first->pids.keys.count > 0 &&
              !share_a_key(&content->pids, &first->pids))) {

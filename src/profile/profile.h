@@ -213,6 +213,7 @@ struct run {
 struct origin {
     string_id name;
     const char *format;
+    bool repeats_runs; // Its runs are repeats of one measurement, and a comparison takes them all.
 };
 
 struct profile {

@@ -71,9 +71,9 @@ static bool is_one_of(struct str text, const char *const *names)
 
 bool ownership_is_system_path(struct str path)
 {
-    // A simulator keeps a whole system under this folder.
-    size_t root = str_find(path, STR("/RuntimeRoot/"));
-    return root != STR_NOT_FOUND || str_starts_with_any(path, system_folders) ||
+    // A simulator keeps a whole system under the first, and Xcode a device's under the second.
+    return str_contains(path, "/RuntimeRoot/") || str_contains(path, " DeviceSupport/") ||
+           str_starts_with_any(path, system_folders) ||
            (str_starts_with(path, "/Applications/Xcode") && str_contains(path, ".app/Contents/"));
 }
 

@@ -10,6 +10,8 @@ void write_json(const struct document *document, struct buffer *out);
 
 /// Appends `text` as a JSON string, with what could drive a terminal or end a script escaped.
 void json_append_string(struct buffer *out, struct str text);
+/// Appends `text` as the content of an XML or HTML element, or of an attribute in double quotes.
+void xml_append_escaped(struct buffer *out, struct str text);
 /// Appends `argv` as a line that a POSIX shell splits into the same words.
 void shell_append_command(struct buffer *out, struct text_list argv);
 /// Appends "Warning: ..." or "Note: ...", as a sentence without a line end.

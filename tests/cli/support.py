@@ -100,7 +100,8 @@ class TestCase(unittest.TestCase):
         return self.tracegist(*arguments, **options).stdout
 
     def json(self, *arguments, **options):
-        text = self.text(*arguments, "--json", **options)
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        text = self.text(*arguments[:end], "--json", *arguments[end:], **options)
         return json.loads(text, parse_constant=_refuse_constant)
 
     def assert_golden(self, name, actual):

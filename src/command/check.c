@@ -1,0 +1,183 @@
+#include "command/options.h"
+#include "command/sides.h"
+#include "compare/changes.h"
+#include "compare/rule_values.h"
+#include "os/file.h"
+#include "report/judgements.h"
+
+enum { DEFAULT_MARGIN_PERCENT = 5, OUTPUT_JUNIT = OUTPUT_MARKDOWN + 1 };
+
+static const char *const formats[] = {[OUTPUT_TEXT] = "text",
+                                      [OUTPUT_JSON] = "json",
+                                      [OUTPUT_MARKDOWN] = "markdown",
+                                      [OUTPUT_JUNIT] = "junit",
+                                      NULL};
+
+static const struct option max_option = {
+    "--max", OPTION_TEXT, "RULE",
+    "QUANTITY=LIMIT, such as cpu=+10%, 'self(parse)=50ms' or 'p95(LoadFeed)=800ms'.",
+    .repeats = true};
+static const struct option baseline_option = {"--baseline", OPTION_PATH, "FILE",
+                                              "An earlier profile, for limits such as +10%.",
+                                              .repeats = true};
+static const struct option check_format_option = {"--format", OPTION_CHOICE, "FORMAT",
+                                                  "text (the default), json, markdown or junit.",
+                                                  .choices = formats};
+
+static const struct option_group rule_options = {
+    "Rules", (const struct option *const[]){&max_option, &baseline_option, &margin_option, NULL}};
+static const struct option_group check_output_options = {
+    "Output", (const struct option *const[]){&check_format_option, &json_option, &budget_option,
+                                             &output_option, NULL}};
+
+struct check {
+    ARRAY(struct rule) rules;
+    ARRAY(const char *) files;
+    struct loaded_sides loaded;
+    struct check_result result;
+};
+
+static void check_deinit(struct check *check)
+{
+    array_deinit(&check->rules);
+    array_deinit(&check->files);
+    sides_deinit(&check->loaded);
+    array_deinit(&check->result.judgements);
+    warning_list_deinit(&check->result.warnings);
+}
+
+static bool add_rule(struct check *check, struct request *request, const char *text,
+                     struct error *err)
+{
+    struct rule rule;
+    if (!rule_parse(text, &request->arena, &rule, err)) {
+        return false;
+    }
+    ARRAY_PUSH(&check->rules, rule);
+    return !rule.is_relative || request_find(request, &baseline_option) != NULL ||
+           error_set(err, ERROR_USAGE, "the rule '%s' is relative, so it needs --baseline FILE",
+                     text);
+}
+
+/// The last setting that stands before the operand, or NULL.
+static const struct setting *setting_before(const struct request *request, size_t operand)
+{
+    const struct setting *last = NULL;
+    for (size_t i = 0; i < request->settings.count; i++) {
+        last = request->settings.items[i].operands_before <= operand ? &request->settings.items[i]
+                                                                     : last;
+    }
+    return last;
+}
+
+/// Several rules may follow one --max. But files that follow a --baseline, as a glob leaves them,
+/// would be taken for new runs and hide a regression.
+static bool read_arguments(struct check *check, struct request *request, struct error *err)
+{
+    struct text_list rules = request_texts(request, &max_option);
+    for (size_t i = 0; i < rules.count; i++) {
+        if (!add_rule(check, request, rules.items[i], err)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < request->operands.count; i++) {
+        const char *word = request->operands.items[i];
+        const struct setting *setting = setting_before(request, i);
+        const struct option *option = setting == NULL ? NULL : setting->option;
+        if (option == &baseline_option && setting->operands_before > 0 && check->files.count > 0) {
+            return error_set(err, ERROR_USAGE,
+                             "%s could be a baseline or a new run; put the new runs first, and "
+                             "--baseline before each earlier one",
+                             word);
+        }
+        if (option != &max_option || strchr(word, '=') == NULL ||
+            file_kind_of(word) != FILE_MISSING) {
+            ARRAY_PUSH(&check->files, word);
+        } else if (!add_rule(check, request, word, err)) {
+            return false;
+        }
+    }
+    return (check->rules.count > 0 && check->files.count > 0) ||
+           error_set(err, ERROR_USAGE, "check needs a file and a rule, as in: %s",
+                     request->command->examples[0]);
+}
+
+static bool judge_profiles(struct check *check, struct gate gate, struct error *err)
+{
+    struct side *sides = check->loaded.sides;
+    struct check_result *result = &check->result;
+    bool is_relative = false;
+    for (size_t i = 0; i < check->rules.count; i++) {
+        const struct rule *rule = &check->rules.items[i];
+        CLEANUP(rule_values_deinit) struct rule_values values = {0};
+        if (!rule_values_init(&values, rule, sides, err)) {
+            return false;
+        }
+        struct judgement judgement =
+            values.lacks_values
+                ? gate_lacking_values(rule)
+                : gate_judge(gate, rule, values.unit, observed_series(&values.sides[BEFORE]),
+                             observed_series(&values.sides[AFTER]));
+        ARRAY_PUSH(&result->judgements, judgement);
+        is_relative |= rule->is_relative;
+    }
+    result->run_counts[BEFORE] = sides[BEFORE].recordings.count;
+    result->run_counts[AFTER] = sides[AFTER].recordings.count;
+    sides_add_warnings(&sides[BEFORE], &sides[AFTER], &result->warnings);
+    if (is_relative && SMALLER(result->run_counts[BEFORE], result->run_counts[AFTER]) == 1) {
+        warning_add(&result->warnings, SEVERITY_NOTE, "single_run",
+                    "with a single run on a side, the noise between runs is unknown; a margin of "
+                    "%g%% of the "
+                    "baseline, or the sampling error if that is larger, stands in for it",
+                    100 * gate.margin);
+    }
+    return true;
+}
+
+static bool run(struct request *request, struct host *host, struct error *err)
+{
+    CLEANUP(check_deinit) struct check check = {0};
+    if (!read_arguments(&check, request, err)) {
+        return false;
+    }
+    const struct text_list files[] = {request_texts(request, &baseline_option),
+                                      {check.files.items, check.files.count}};
+    struct gate gate = {FAMILY_ALPHA / (double)check.rules.count,
+                        sides_margin(request, DEFAULT_MARGIN_PERCENT)};
+    if (!sides_load(&check.loaded, request, files, host, err) ||
+        !judge_profiles(&check, gate, err)) {
+        return false;
+    }
+    host->status = gate_status(gate_worst(&check.result.judgements));
+    struct report_options options = options_report(request, host);
+    int64_t format = request_number(request, &check_format_option, options.format);
+    if (format == OUTPUT_JUNIT) {
+        check_write_junit(&check.result, host->out);
+        return true;
+    }
+    options.format = (enum output_format)format;
+    return check_write(&check.result, &options, host->out, err);
+}
+
+const struct command check_command = {
+    .name = "check",
+    .operands = "FILE...",
+    .least_operands = 1,
+    .purpose = "Pass or fail, for CI.",
+    .details = "Holds runs against limits. A rule passes if its whole 95% interval is within the "
+               "limit, and fails "
+               "(status 1) if all of it is beyond; else it is inconclusive (status 5). Quantities: "
+               "cpu, wall, "
+               "self(NAME), total(NAME), p50(NAME), p95(NAME), p99(NAME), max(NAME), allocs, "
+               "allocated, peak, "
+               "leaked and hangs. The margin for a single run is 5%.",
+    .examples =
+        (const char *const[]){
+            "tracegist check new.tgist --baseline old.tgist --max cpu=+10%",
+            "tracegist check App.trace --max hangs=0 --max 'p95(LoadFeed)=800ms'",
+            "tracegist check new.tgist --max leaked=0 --format junit -o check.xml", NULL},
+    .groups =
+        (const struct option_group *const[]){&rule_options, &selection_options, &rewrite_options,
+                                             &load_options, &check_output_options, NULL},
+    .run = run,
+};

@@ -1,0 +1,169 @@
+#include "compare/statistics.h"
+
+#include <math.h>
+
+#include "base/array.h"
+#include "base/attributes.h"
+
+/// From here on, Student's t is the normal distribution to three digits.
+#define MANY_DEGREES 5000.0
+#define STRONGEST_CORRELATION 0.8
+#define LARGEST_GROWTH 100.0
+
+enum { FRACTION_TERMS = 300, BISECTIONS = 50, FEWEST_FOR_CORRELATION = 5 };
+
+double series_mean(struct series series)
+{
+    double sum = 0;
+    for (size_t i = 0; i < series.count; i++) {
+        sum += series.values[i];
+    }
+    return series.count == 0 ? 0 : sum / (double)series.count;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+double series_median(struct series series)
+{
+    CLEANUP(array_deinit) ARRAY(double) sorted = {0};
+    for (size_t i = 0; i < series.count; i++) {
+        ARRAY_PUSH(&sorted, series.values[i]);
+    }
+    ARRAY_SORT(&sorted, compare_doubles);
+    size_t count = sorted.count;
+    return count == 0 ? 0 : (sorted.items[(count - 1) / 2] + sorted.items[count / 2]) / 2;
+}
+
+/// The sum of the products of deviations that lie `lag` runs apart.
+static double sum_of_products(struct series series, size_t lag)
+{
+    double mean = series_mean(series);
+    double sum = 0;
+    for (size_t i = lag; i < series.count; i++) {
+        sum += (series.values[i] - mean) * (series.values[i - lag] - mean);
+    }
+    return sum;
+}
+
+double series_deviation(struct series series)
+{
+    return series.count < 2 ? 0 : sqrt(sum_of_products(series, 0) / (double)(series.count - 1));
+}
+
+/// The regularised incomplete beta function, by the continued fraction of DLMF 8.17.22. It
+/// converges quickly for x below (a + 1) / (a + b + 2).
+static double beta_fraction(double x, double a, double b)
+{
+    double tail = 0;
+    for (int term = FRACTION_TERMS; term > 0; term--) {
+        double m = floor(term / 2.0);
+        double numerator = term % 2 == 0 ? m * (b - m) : -(a + m) * (a + b + m);
+        tail = numerator * x / ((a + term - 1) * (a + term)) / (1 + tail);
+    }
+    return exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b)) / a / (1 + tail);
+}
+
+static double student_tails(double t, double degrees)
+{
+    if (degrees >= MANY_DEGREES) {
+        return erfc(t / sqrt(2));
+    }
+    double x = degrees / (degrees + t * t);
+    double a = degrees / 2;
+    return x < (a + 1) / (a + 2.5) ? beta_fraction(x, a, 0.5) : 1 - beta_fraction(1 - x, 0.5, a);
+}
+
+double student_critical(double alpha, double degrees)
+{
+    double low = 0;
+    double high = 2;
+    while (student_tails(high, degrees) > alpha) {
+        low = high;
+        high *= 2;
+    }
+    for (int i = 0; i < BISECTIONS && high - low > 1e-7 * high; i++) {
+        double middle = (low + high) / 2;
+        *(student_tails(middle, degrees) > alpha ? &low : &high) = middle;
+    }
+    return high;
+}
+
+static struct estimate independent_mean(struct series series)
+{
+    double count = (double)series.count;
+    return (struct estimate){series_mean(series), series_deviation(series) / sqrt(count), count - 1,
+                             sqrt(series.sampling_variance / count)};
+}
+
+/// When a machine drifts, each run resembles the one before and tells less that is new. This is
+/// the usual allowance for a first-order process.
+static double drift_factor(struct series series)
+{
+    double squares = sum_of_products(series, 0);
+    if (series.count < FEWEST_FOR_CORRELATION || squares == 0) {
+        return 1;
+    }
+    double correlation = fmin(fmax(sum_of_products(series, 1) / squares, 0), STRONGEST_CORRELATION);
+    return sqrt((1 + correlation) / (1 - correlation));
+}
+
+struct estimate estimate_mean(struct series series)
+{
+    struct estimate estimate = independent_mean(series);
+    estimate.error *= drift_factor(series);
+    return estimate;
+}
+
+static struct estimate estimate_pairs(struct series before, struct series after)
+{
+    CLEANUP(array_deinit) ARRAY(double) differences = {0};
+    for (size_t i = 0; i < before.count; i++) {
+        ARRAY_PUSH(&differences, after.values[i] - before.values[i]);
+    }
+    return independent_mean((struct series){differences.items, differences.count,
+                                            before.sampling_variance + after.sampling_variance});
+}
+
+struct estimate estimate_difference(struct series before, struct series after, bool is_paired)
+{
+    if (is_paired) {
+        return estimate_pairs(before, after);
+    }
+    struct estimate a = estimate_mean(before);
+    struct estimate b = estimate_mean(after);
+    struct estimate difference = {b.value - a.value, hypot(a.error, b.error), 0,
+                                  hypot(a.sampling_error, b.sampling_error)};
+    if (a.degrees > 0 && b.degrees > 0) {
+        // Welch and Satterthwaite.
+        double share = difference.error == 0 ? 0.5 : pow(a.error / difference.error, 2);
+        difference.degrees =
+            1 / (share * share / a.degrees + (1 - share) * (1 - share) / b.degrees);
+    }
+    return difference;
+}
+
+double estimate_half_width(struct estimate estimate, double alpha)
+{
+    // A few runs can agree by chance more closely than their samples allow.
+    double least = student_critical(alpha, MANY_DEGREES) * estimate.sampling_error;
+    return estimate.degrees == 0 || estimate.error == 0
+               ? least
+               : fmax(student_critical(alpha, estimate.degrees) * estimate.error, least);
+}
+
+double estimate_growth_needed(struct estimate estimate, double alpha, double distance)
+{
+    for (int step = 1; pow(1.1, step) <= LARGEST_GROWTH; step++) {
+        double growth = pow(1.1, step);
+        struct estimate larger = {estimate.value, estimate.error / sqrt(growth),
+                                  (estimate.degrees + 1) * growth - 1,
+                                  estimate.sampling_error / sqrt(growth)};
+        if (estimate_half_width(larger, alpha) < distance) {
+            return growth;
+        }
+    }
+    return INFINITY;
+}

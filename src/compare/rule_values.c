@@ -165,9 +165,10 @@ static bool measure_run(struct measurer *measurer, struct error *err)
 static bool *match_functions(const struct rule *rule, struct side *sides, struct error *err)
 {
     CLEANUP(array_deinit) struct name_list names = {0};
-    for (size_t side = SIDE_COUNT; side-- > 0 && sides[side].profile != NULL;) {
+    for (size_t side = SIDE_COUNT; side-- > 0;) {
         const struct profile *profile = sides[side].profile;
-        for (size_t i = 0; i < profile->functions.count; i++) {
+        size_t count = sides[side].recordings.count == 0 ? 0 : profile->functions.count;
+        for (size_t i = 0; i < count; i++) {
             ARRAY_PUSH(&names,
                        matching_plain_name(profile_str(profile, profile->functions.items[i].name)));
         }

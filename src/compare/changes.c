@@ -30,6 +30,7 @@ struct scale {
 struct judge {
     struct change_rules rules;
     ARRAY(struct scale) scales;
+    double whole_ns; // The least whole weight of the two sides, if it is a time.
     size_t tested[FAMILY_COUNT];
 };
 
@@ -52,7 +53,10 @@ static bool is_tested(struct judge *judge, struct quantity *quantity)
     bool reaches = quantity->key.group == GROUP_WHOLE || quantity->key.group == GROUP_SIGNPOSTS;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         double mean = series_mean(observed_series(&quantity->sides[side]));
-        reaches |= mean > 0 && mean >= judge->rules.threshold * scale->sides[side] * (1 - 1e-12);
+        // A wait must also matter beside the CPU time.
+        double whole =
+            fmax(scale->sides[side], quantity->key.group == GROUP_WAITS ? judge->whole_ns : 0);
+        reaches |= mean > 0 && mean >= judge->rules.threshold * whole * (1 - 1e-12);
     }
     return reaches;
 }
@@ -139,6 +143,9 @@ void changes_init(struct changes *changes, struct quantities *quantities, struct
         for (size_t side = 0; side < SIDE_COUNT; side++) {
             scale->sides[side] =
                 fmax(scale->sides[side], series_mean(observed_series(&quantity->sides[side])));
+        }
+        if (quantity->key.group == GROUP_WHOLE && quantity->key.unit == UNIT_NS) {
+            judge.whole_ns = fmin(scale->sides[BEFORE], scale->sides[AFTER]);
         }
     }
     CLEANUP(array_deinit) struct index_list tested = {0};

@@ -147,17 +147,18 @@ void run_view_deinit(struct run_view *run_view)
     view_deinit(&run_view->view);
 }
 
-enum { CONDITION_COUNT = 7 };
+enum { CONDITION_COUNT = 8 };
 
 static const char *const condition_names[CONDITION_COUNT] = {
-    "template", "recorder", "platform", "system version", "machine", "cores", "sample period"};
+    "template", "recorder", "platform", "system version",
+    "machine",  "sampler",  "cores",    "sample period"};
 
 /// Appends nothing for a condition that is unknown.
 static void describe(const struct side *side, size_t run, size_t condition, struct buffer *out)
 {
     const struct conditions *known = &side_run(side, run)->conditions;
     const string_id texts[] = {known->template_name, known->recorder, known->platform,
-                               known->os_version, known->model};
+                               known->os_version,    known->model,    known->sampler};
     if (condition < COUNT_OF(texts)) {
         buffer_append(out, profile_str(side->profile, texts[condition]));
     } else if (condition == COUNT_OF(texts) && known->core_count != UNKNOWN) {

@@ -8,6 +8,7 @@
 /// From here on, Student's t is the normal distribution to three digits.
 #define MANY_DEGREES 5000.0
 #define STRONGEST_CORRELATION 0.8
+#define TRUSTED_DEGREES 4.0
 #define LARGEST_GROWTH 100.0
 
 enum { FRACTION_TERMS = 300, BISECTIONS = 50, FEWEST_FOR_CORRELATION = 5 };
@@ -147,8 +148,11 @@ struct estimate estimate_difference(struct series before, struct series after, b
 
 double estimate_half_width(struct estimate estimate, double alpha)
 {
-    // A few runs can agree by chance more closely than their samples allow.
-    double least = student_critical(alpha, MANY_DEGREES) * estimate.sampling_error;
+    // A few runs can agree by chance more closely than their samples allow. More of them show the
+    // sampling error themselves, and a periodic sampler often does better than the binomial bound.
+    double least = estimate.degrees >= TRUSTED_DEGREES
+                       ? 0
+                       : student_critical(alpha, MANY_DEGREES) * estimate.sampling_error;
     return estimate.degrees == 0 || estimate.error == 0
                ? least
                : fmax(student_critical(alpha, estimate.degrees) * estimate.error, least);

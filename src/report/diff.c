@@ -136,7 +136,8 @@ static void add_group(struct layout *layout, enum quantity_group group)
             rest[change->verdict]++;
         }
     }
-    announce_rest(layout, table, rest, group == GROUP_TOTAL ? 0 : changes->untested[group]);
+    announce_rest(layout, table, rest,
+                  shown == 0 || group == GROUP_TOTAL ? 0 : changes->untested[group]);
 }
 
 static void add_verdict(struct layout *layout)

@@ -150,6 +150,7 @@ static bool detect(const struct source *source)
 static bool read_file(struct source *source, const struct import_options *options,
                       struct profile *profile, struct error *err)
 {
+    ARRAY_LAST(&profile->origins).repeats_runs = true;
     CLEANUP(block_reader_deinit)
     struct block_reader blocks = {.reader = {profile, options}, .stream = source->stream};
     if (!read_header(&blocks, err)) {

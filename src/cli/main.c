@@ -6,8 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/progress_bar.h"
-#include "command/options.h"
-#include "command/preset.h"
+#include "command/output.h"
 #include "os/file.h"
 #include "os/terminal.h"
 #include "render/writers.h"
@@ -49,27 +48,10 @@ static void write_output(void *context, struct str bytes)
     file_writer_write(&console->writer, bytes);
 }
 
-static bool holds_file(struct text_list paths, const char *path)
-{
-    for (size_t i = 0; i < paths.count; i++) {
-        if (file_is_same(path, paths.items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool run_request(struct console *console, struct error *err)
 {
     struct request *request = &console->request;
-    const char *path = request_text(request, &output_option);
-    struct text_list presets = request_texts(request, &preset_option);
-    if (path != NULL &&
-        (holds_file(request_operands(request), path) || holds_file(presets, path))) {
-        return error_set(err, ERROR_USAGE, "-o %s would replace an input; choose another name",
-                         path);
-    }
-    if (!file_writer_init(&console->writer, path, err)) {
+    if (!output_open(request, &console->writer, err)) {
         return false;
     }
     struct host host = {.out = &console->out,

@@ -61,7 +61,8 @@ struct host {
     /// For warnings that have no place in the output, as with an export.
     void (*warn)(void *context, const struct warning *warning);
     void *context;
-    int status; // A command that succeeds may set another exit status than 0.
+    struct profile_cache *cache; // Or NULL.
+    int status;                  // A command that succeeds may set another exit status than 0.
 };
 
 struct command {

@@ -1,5 +1,6 @@
 #include "command/load.h"
 
+#include "command/cache.h"
 #include "command/options.h"
 #include "command/preset.h"
 #include "os/file.h"
@@ -44,8 +45,8 @@ static bool is_repeat(struct text_list files, size_t index)
     return false;
 }
 
-bool input_load(struct input *input, struct request *request, struct text_list files,
-                struct host *host, struct error *err)
+static bool read_files(struct input *input, struct request *request, struct text_list files,
+                       struct host *host, struct error *err)
 {
     struct profile *profile = &input->owned;
     profile_init(profile);
@@ -65,6 +66,37 @@ bool input_load(struct input *input, struct request *request, struct text_list f
         return false;
     }
     profile_seal(profile);
+    return true;
+}
+
+/// The key holds all that read_files depends on.
+static void make_key(struct cache_key *key, struct request *request, struct text_list files,
+                     struct import_options options)
+{
+    struct text_list symbols = request_texts(request, &symbols_option);
+    cache_key_add(key, arena_printf(&request->arena, "%zu %u %u %d %s", files.count, options.run,
+                                    options.wants, options.via_xctrace,
+                                    options.table == NULL ? "" : options.table));
+    for (size_t i = 0; i < files.count + symbols.count; i++) {
+        cache_key_add_file(key, i < files.count ? files.items[i] : symbols.items[i - files.count]);
+    }
+}
+
+bool input_load(struct input *input, struct request *request, struct text_list files,
+                struct host *host, struct error *err)
+{
+    if (host->cache == NULL) {
+        return read_files(input, request, files, host, err);
+    }
+    CLEANUP(cache_key_deinit) struct cache_key key = {0};
+    make_key(&key, request, files, options_for(input, request, host));
+    input->profile = cache_find(host->cache, &key);
+    if (input->profile == NULL) {
+        if (!read_files(input, request, files, host, err)) {
+            return false;
+        }
+        input->profile = cache_keep(host->cache, &key, &input->owned);
+    }
     return true;
 }
 

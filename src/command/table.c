@@ -13,6 +13,7 @@ extern const struct command measure_command;
 extern const struct command metrics_command;
 extern const struct command record_command;
 extern const struct command signposts_command;
+extern const struct command mcp_command;
 extern const struct command summary_command;
 extern const struct command symbolicate_command;
 extern const struct command threads_command;
@@ -20,12 +21,25 @@ extern const struct command timeline_command;
 extern const struct command tree_command;
 
 const struct command *const commands[] = {
-    &summary_command, &tree_command,        &lines_command,
-    &threads_command, &timeline_command,    &signposts_command,
-    &metrics_command, &info_command,        &diff_command,
-    &measure_command, &check_command,       &record_command,
-    &export_command,  &symbolicate_command, &atos_command,
-    &binary_command,  &demangle_command,    NULL,
+    &summary_command,
+    &tree_command,
+    &lines_command,
+    &threads_command,
+    &timeline_command,
+    &signposts_command,
+    &metrics_command,
+    &info_command,
+    &diff_command,
+    &measure_command,
+    &check_command,
+    &record_command,
+    &export_command,
+    &symbolicate_command,
+    &atos_command,
+    &binary_command,
+    &demangle_command,
+    &mcp_command,
+    NULL,
 };
 
 const struct command *command_find(const char *name, struct error *err)

@@ -1,0 +1,56 @@
+#include "os/stamp.h"
+
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/hash.h"
+#include "base/unit.h"
+#include "os/folder.h"
+
+#ifdef __APPLE__
+#define st_ctim st_ctimespec // NOLINT(readability-identifier-naming): POSIX's name for the field
+#endif
+
+enum { MOST_FILES = 50000 };
+
+static bool is_recent(struct timespec changed)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age_ns = difftime(now.tv_sec, changed.tv_sec) * (double)NS_PER_S +
+                    (double)(now.tv_nsec - changed.tv_nsec);
+    // File times advance with the kernel's tick, or by up to two seconds where they are whole.
+    double step_ns = (double)(changed.tv_nsec == 0 ? 2 * NS_PER_S : 20 * NS_PER_MS);
+    return age_ns > -step_ns && age_ns < step_ns;
+}
+
+/// Returns whether the path is a folder.
+static bool add_one(struct stamp *stamp, const char *path)
+{
+    stamp->file_count++;
+    stamp->hash = hash_mix(stamp->hash, hash_bytes(path, strlen(path)));
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return false;
+    }
+    // A copy can bring its time of modification along, but not its time of change.
+    const uint64_t facts[] = {(uint64_t)status.st_dev,         (uint64_t)status.st_ino,
+                              (uint64_t)status.st_size,        (uint64_t)status.st_mtime,
+                              (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+    stamp->hash = hash_mix(stamp->hash, hash_bytes(facts, sizeof facts));
+    stamp->is_unsure |= is_recent(status.st_ctim);
+    return S_ISDIR(status.st_mode);
+}
+
+void stamp_add(struct stamp *stamp, const char *path)
+{
+    CLEANUP(path_list_deinit) struct path_list list = {0};
+    ARRAY_PUSH(&list.paths, path);
+    for (size_t i = 0; i < list.paths.count && !stamp->is_unsure; i++) {
+        struct error ignored = {0};
+        if (add_one(stamp, list.paths.items[i])) {
+            (void)!folder_list(list.paths.items[i], &list, &ignored);
+        }
+        stamp->is_unsure |= stamp->file_count + (list.paths.count - i) > MOST_FILES;
+    }
+}

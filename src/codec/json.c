@@ -3,6 +3,7 @@
 #include <json-c/json.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 
 static bool explain(enum json_tokener_error fault, bool is_clipped, struct error *err)
 {
@@ -98,30 +99,29 @@ struct str json_text(struct json_object *value)
     }
 }
 
-bool json_unsigned(const struct json_object *value, uint64_t *number)
+bool json_unsigned(struct json_object *value, uint64_t *number)
 {
     if (json_object_is_type(value, json_type_int) && json_object_get_int64(value) >= 0) {
         *number = json_object_get_uint64(value);
         return true;
     }
+    // Warehouses export 64-bit integers as strings.
+    if (json_object_is_type(value, json_type_string)) {
+        return number_parse_decimal(json_text(value), number);
+    }
     // Programs that keep every number as a double write 3 as 3.0.
-    double real = 0;
-    if (!json_real(value, &real) || !(real >= 0 && real <= 0x1p53) ||
-        real != (double)(uint64_t)real) {
+    double real = json_object_is_type(value, json_type_double) ? json_object_get_double(value) : -1;
+    if (!(real >= 0 && real <= 0x1p53) || real != (double)(uint64_t)real) {
         return false;
     }
     *number = (uint64_t)real;
     return true;
 }
 
-bool json_real(const struct json_object *value, double *number)
+bool json_is_wrapping(struct str line)
 {
-    enum json_type type = json_object_get_type(value);
-    if (type != json_type_int && type != json_type_double) {
-        return false;
-    }
-    *number = json_object_get_double(value);
-    return true;
+    static const char *const starts[] = {"```", "//", "#", NULL};
+    return str_starts_with_any(str_trim(line), starts);
 }
 
 bool json_is_true(const struct json_object *value)

@@ -122,24 +122,34 @@ static bool skip_separators(struct json_records *records, struct error *err)
     }
 }
 
-bool json_records_next(struct json_records *records, struct error *err)
+/// Follows what starts the unread text to its end.
+static bool follow(struct json_records *records, struct scan *scan, struct error *err)
 {
-    if (!skip_separators(records, err) || records->is_done) {
-        return records->is_done;
-    }
-    records->line = records->lines_before + 1;
-    records->fault.kind = ERROR_NONE;
-    struct scan scan = {0};
     bool is_object = unread(records).chars[0] == '{';
-    while (!(is_object ? follow_object(&scan, unread(records))
-                       : follow_other(&scan, unread(records), records->is_in_array)) &&
+    while (!(is_object ? follow_object(scan, unread(records))
+                       : follow_other(scan, unread(records), records->is_in_array)) &&
            !records->has_all) {
         if (!refill(records, err)) {
             return false;
         }
     }
+    return true;
+}
+
+bool json_records_next(struct json_records *records, struct error *err)
+{
+    struct scan scan = {0};
+    do {
+        consume(records, scan.length);
+        scan = (struct scan){0};
+        if (!skip_separators(records, err) || records->is_done || !follow(records, &scan, err)) {
+            return records->is_done;
+        }
+    } while (json_is_wrapping(str_head(unread(records), scan.length)));
+    records->line = records->lines_before + 1;
+    records->fault.kind = ERROR_NONE;
     size_t end = 0;
-    if (!is_object) {
+    if (unread(records).chars[0] != '{') {
         error_format(&records->fault, ERROR_INPUT, "it is not a JSON object");
     } else if (!json_parse(&records->document, str_head(unread(records), scan.length), &end,
                            &records->fault) &&

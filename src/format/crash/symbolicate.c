@@ -42,6 +42,18 @@ static bool read_report(struct source *source, struct buffer *text, struct error
            error_set(err, ERROR_INPUT, "the file is empty; copy the report again");
 }
 
+/// Web pages turn spaces into no-break spaces. Two spaces have as many bytes, so a patch that is
+/// made on the copy fits the text.
+static void copy_with_plain_spaces(struct str text, struct buffer *copy)
+{
+    buffer_append(copy, text);
+    for (size_t i = 1; i < text.length; i++) {
+        if (text.chars[i - 1] == '\xC2' && text.chars[i] == '\xA0') {
+            copy->chars[i - 1] = copy->chars[i] = ' ';
+        }
+    }
+}
+
 bool symbolicate_report(struct source *source, struct text_list symbol_paths,
                         struct symbolicated *out, struct error *err)
 {
@@ -49,9 +61,11 @@ bool symbolicate_report(struct source *source, struct text_list symbol_paths,
     if (!read_report(source, &text, err)) {
         return error_wrap(err, "%s", source->name);
     }
+    CLEANUP(buffer_deinit) struct buffer plain = {0};
+    copy_with_plain_spaces(buffer_str(&text), &plain);
     CLEANUP(namer_deinit)
     struct namer namer = {out, symbol_finder_create(symbol_paths, &out->warnings, err),
-                          .patch = {buffer_str(&text)}};
+                          .patch = {buffer_str(&plain)}};
     if (namer.finder == NULL) {
         return false;
     }
@@ -63,6 +77,7 @@ bool symbolicate_report(struct source *source, struct text_list symbol_paths,
                     "%s is cut off (truncated); copy it again for the rest", source->name);
     }
     namer_finish(&namer);
+    namer.patch.original = buffer_str(&text);
     patch_apply(&namer.patch, &out->text);
     return true;
 }

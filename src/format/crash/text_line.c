@@ -53,7 +53,7 @@ static bool ends_with_source_line(struct str text)
 /// A frame without a name shows "0xBASE + 12", "App + 12", "???" or nothing.
 static bool is_name(struct str symbol, struct str image)
 {
-    struct str name = str_head(symbol, str_find_last(symbol, STR(" + ")));
+    struct str name = str_trim(str_head(symbol, str_find_last(symbol, STR(" + "))));
     uint64_t base = 0;
     return name.length > 0 && !str_is(name, "???") && !str_is(name, "<redacted>") &&
            !parse_address(name, &base) && !str_equal(name, image);

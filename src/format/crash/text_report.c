@@ -121,12 +121,14 @@ static struct str line_end_of(struct str text)
 void text_report_name(struct str *text, struct namer *namer)
 {
     CLEANUP(reader_deinit) struct text_reader reader = {namer, &namer->patch, line_end_of(*text)};
-    for (bool json_may_follow = false;
-         text->length > 0 && !(json_may_follow && text->chars[0] == '{');) {
+    bool is_only_wrapping = true;
+    bool has_heading = false;
+    do {
         struct str line = text_take_line(text);
-        json_may_follow |= str_is(line, "Full Report");
+        is_only_wrapping &= line.length == 0 || json_is_wrapping(line);
+        has_heading |= str_is(line, "Full Report");
         read_line(&reader, line);
-    }
+    } while (text->length > 0 && !((is_only_wrapping || has_heading) && text->chars[0] == '{'));
     if (reader.lines.count > 0 && reader.images.count == 0) {
         warning_add(&namer->result->warnings, SEVERITY_WARNING, "truncated",
                     "the report ends before its Binary Images, which give the UUIDs that symbols "

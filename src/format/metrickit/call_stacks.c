@@ -5,9 +5,7 @@ enum { PAGE_MASK = 0xFFF };
 bool diagnostics_detect(struct str head)
 {
     static const char *const keys[] = {"\"callStackTree\"", "\"callStacks\"", NULL};
-    head = str_trim(head);
-    return (str_starts_with(head, "{") || str_starts_with(head, "[")) &&
-           str_contains_any(head, keys);
+    return str_contains_any(head, keys) && !str_starts_with(str_trim(head), "<");
 }
 
 /// What a diagnostic says about itself tells its kind also where it was saved without its payload.
@@ -78,7 +76,7 @@ static bool read_node(struct stack_node *node, struct error *err)
         node->image_uuid = json_text(json_get(node->json, "binaryUUID"));
     }
     node->image_name = json_text(json_get(node->json, "binaryName"));
-    const struct json_object *count = json_get(node->json, "sampleCount");
+    struct json_object *count = json_get(node->json, "sampleCount");
     node->count = 1;
     return count == NULL || (json_unsigned(count, &node->count) && node->count <= UINT32_MAX) ||
            error_set(err, ERROR_INPUT, "a frame's sampleCount is not a count");

@@ -178,6 +178,10 @@ static void walk_all_threads(struct walker *walker, const uint32_t *ranks, size_
         __builtin_prefetch(&walker->pieces[order[i + AHEAD]]);
         __builtin_prefetch(&walker->pieces[order[i + AHEAD]].frames[STACK_PIECE_FRAMES - 1]);
         __builtin_prefetch(&tallies[order[i + AHEAD]]);
+        const frame_id *soon = walker->pieces[order[i + AHEAD / 4]].frames;
+        for (size_t j = 0; j < STACK_PIECE_FRAMES; j++) {
+            __builtin_prefetch(&walker->view->frame_labels[soon[j].index]);
+        }
         if (!tally_is_empty(tallies[order[i]])) {
             visit_stack(walker, order[i], tallies[order[i]], is_first);
             is_first = false;

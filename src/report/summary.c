@@ -16,6 +16,7 @@ struct summary {
     const struct view *view;
     struct totals totals;
     bool *is_hot; // By label: it has a row in SELF TIME. No stack to another leaf can have one.
+    bool places_callers; // Only JSON gives a line for the rows of TOTAL TIME.
     struct sites sites;
     struct tails tails;
     struct ranking self;  // The rows that reach the threshold.
@@ -48,7 +49,9 @@ static void visit(void *context, const struct path *path)
     struct summary *summary = context;
     totals_add(&summary->totals, path);
     bool is_hot = summary->is_hot[path->labels[path->depth - 1]];
-    sites_add(&summary->sites, summary->view, path, is_hot);
+    if (is_hot || summary->places_callers) {
+        sites_add(&summary->sites, summary->view, path, is_hot);
+    }
     if (is_hot) {
         tails_add(&summary->tails, path);
     }
@@ -78,6 +81,7 @@ static void compute(struct summary *summary, const struct report_options *option
     totals_init(&summary->totals, view);
     sites_init(&summary->sites, view);
     summary->tails.depth = options->depth;
+    summary->places_callers = options->format == OUTPUT_JSON;
     view_walk(view, visit, summary);
     totals_finish(&summary->totals);
 

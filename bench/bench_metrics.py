@@ -55,7 +55,8 @@ def run(bench: Bench) -> None:
     rows = [["Payloads as", *(f"{what}, {count:,}" for count in COUNTS for what in ("CPU", "Peak")),
              "Growth", "Limit", ""]]
     for name in ("lines.jsonl", "files"):
-        few, many = bench.measure(*([bench.tracegist, "metrics", path / name] for path in folders))
+        few, many = bench.measure(*([str(bench.tracegist), "metrics", str(folder / name)]
+                                    for folder in folders))
         growth = many.peak_megabytes / few.peak_megabytes
         rows.append([name, f"{few.cpu_seconds:.2f} s", f"{few.peak_megabytes:.1f} MB",
                      f"{many.cpu_seconds:.2f} s", f"{many.peak_megabytes:.1f} MB",

@@ -118,6 +118,16 @@ bool json_unsigned(struct json_object *value, uint64_t *number)
     return true;
 }
 
+bool json_real(const struct json_object *value, double *number)
+{
+    enum json_type type = json_object_get_type(value);
+    if (type != json_type_int && type != json_type_double) {
+        return false;
+    }
+    *number = json_object_get_double(value);
+    return true;
+}
+
 bool json_is_wrapping(struct str line)
 {
     static const char *const starts[] = {"```", "//", "#", NULL};

@@ -39,6 +39,8 @@ struct json_object *json_at(const struct json_object *array, size_t index);
 struct str json_text(struct json_object *value);
 /// False unless the value is a whole number from 0 up, or a string of its digits.
 MUST_USE bool json_unsigned(struct json_object *value, uint64_t *number);
+/// False unless the value is a number.
+MUST_USE bool json_real(const struct json_object *value, double *number);
 bool json_is_true(const struct json_object *value);
 
 /// True for a line that people leave around JSON: a Markdown fence or a comment.

@@ -45,15 +45,14 @@ static void finish_process(struct text_reader *reader)
 
 static void read_heading(struct text_reader *reader, struct str line)
 {
-    static const char *const exceptions[] = {"Last Exception Backtrace",
-                                             "Application Specific Backtrace", NULL};
-    static const char *const totals[] = {"Total number in stack", NULL};
-    line = str_trim(line);
-    if (line.length > 0) {
-        reader->heading = str_starts_with_any(line, exceptions)     ? UNDER_EXCEPTION
-                          : str_starts_with(line, "Heaviest stack") ? UNDER_HEAVIEST
-                          : str_starts_with_any(line, totals)       ? UNDER_TOTALS
-                                                                    : UNDER_THREAD;
+    // By words, since a web page may have changed the spaces between them.
+    struct str first = str_take_word(&line);
+    bool is_exception = !str_is(first, "Thread") && str_contains(line, "Backtrace");
+    if (first.length > 0) {
+        reader->heading = is_exception                ? UNDER_EXCEPTION
+                          : str_is(first, "Heaviest") ? UNDER_HEAVIEST
+                          : str_is(first, "Total")    ? UNDER_TOTALS
+                                                      : UNDER_THREAD;
     }
 }
 
@@ -80,14 +79,15 @@ static void add_frame(struct text_reader *reader, struct frame_line line)
     if (reader->images.count > 0) {
         finish_process(reader);
     }
-    struct frame_line *previous = reader->follows_frame ? &ARRAY_LAST(&reader->lines) : NULL;
-    if (line.style == STYLE_CRASH) {
-        line.frame.is_return_address = !line.is_first || reader->heading == UNDER_EXCEPTION;
-        line.frame.has_line |= previous != NULL && previous->is_inlined;
-    } else {
-        place_in_tree(reader, &line, previous);
-    }
     ARRAY_PUSH(&reader->lines, line);
+    struct frame_line *added = &ARRAY_LAST(&reader->lines);
+    struct frame_line *previous = reader->follows_frame ? added - 1 : NULL;
+    if (line.style == STYLE_CRASH) {
+        added->frame.is_return_address = !line.is_first || reader->heading == UNDER_EXCEPTION;
+        added->frame.has_line |= previous != NULL && previous->is_inlined;
+    } else {
+        place_in_tree(reader, added, previous);
+    }
     struct symbolicated *result = reader->namer->result;
     result->format = result->format == NULL ? formats[line.style] : result->format;
 }

@@ -99,15 +99,11 @@ struct str json_text(struct json_object *value)
     }
 }
 
-bool json_unsigned(struct json_object *value, uint64_t *number)
+bool json_unsigned(const struct json_object *value, uint64_t *number)
 {
     if (json_object_is_type(value, json_type_int) && json_object_get_int64(value) >= 0) {
         *number = json_object_get_uint64(value);
         return true;
-    }
-    // Warehouses export 64-bit integers as strings.
-    if (json_object_is_type(value, json_type_string)) {
-        return number_parse_decimal(json_text(value), number);
     }
     // Programs that keep every number as a double write 3 as 3.0.
     double real = json_object_is_type(value, json_type_double) ? json_object_get_double(value) : -1;
@@ -116,6 +112,14 @@ bool json_unsigned(struct json_object *value, uint64_t *number)
     }
     *number = (uint64_t)real;
     return true;
+}
+
+bool json_get_unsigned(const struct json_object *object, const char *key, uint64_t *number)
+{
+    struct json_object *value = json_get(object, key);
+    return json_object_is_type(value, json_type_string)
+               ? number_parse_decimal(json_text(value), number)
+               : json_unsigned(value, number);
 }
 
 bool json_real(const struct json_object *value, double *number)

@@ -37,8 +37,11 @@ size_t json_count(const struct json_object *array);
 struct json_object *json_at(const struct json_object *array, size_t index);
 /// A string, or a number as it was written. It ends in NUL.
 struct str json_text(struct json_object *value);
-/// False unless the value is a whole number from 0 up, or a string of its digits.
-MUST_USE bool json_unsigned(struct json_object *value, uint64_t *number);
+/// False unless the value is a whole number from 0 up.
+MUST_USE bool json_unsigned(const struct json_object *value, uint64_t *number);
+/// The same for a member, which may also be a string of digits, as warehouses export integers.
+MUST_USE bool json_get_unsigned(const struct json_object *object, const char *key,
+                                uint64_t *number);
 /// False unless the value is a number.
 MUST_USE bool json_real(const struct json_object *value, double *number);
 bool json_is_true(const struct json_object *value);

@@ -97,7 +97,7 @@ static const struct object_place *place_of(const struct json_editor *editor,
                                            const struct json_object *object)
 {
     uint64_t number = 0;
-    return json_unsigned(json_get(object, NUMBER_KEY), &number) && number < editor->objects.count
+    return json_get_unsigned(object, NUMBER_KEY, &number) && number < editor->objects.count
                ? &editor->objects.items[number]
                : NULL;
 }

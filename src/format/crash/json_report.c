@@ -64,7 +64,7 @@ static struct report_frame read_symbol(const struct json_object *json)
     struct report_frame frame = {.has_name = json_text(json_get(json, "symbol")).length > 0};
     frame.has_line = frame.has_name && (json_get(json, "sourceFile") != NULL ||
                                         json_is_true(json_get(json, "inline")));
-    if (!json_unsigned(json_get(json, "symbolLocation"), &frame.offset)) {
+    if (!json_get_unsigned(json, "symbolLocation", &frame.offset)) {
         frame.offset = UINT64_MAX;
     }
     return frame;
@@ -81,8 +81,8 @@ static void name_frames(struct json_reader *reader, const struct json_object *fr
         uint64_t index = 0;
         uint64_t offset = 0;
         const struct report_image *image = NULL;
-        if (json_unsigned(json_get(json, "imageIndex"), &index) && index < reader->images.count &&
-            json_unsigned(json_get(json, "imageOffset"), &offset) &&
+        if (json_get_unsigned(json, "imageIndex", &index) && index < reader->images.count &&
+            json_get_unsigned(json, "imageOffset", &offset) &&
             reader->images.items[index].load_address != 0) {
             image = &reader->images.items[index];
             frame.address = image->load_address + offset;
@@ -113,8 +113,8 @@ static void read_images(struct json_reader *reader, const struct json_object *li
                                      json_text(json_get(json, "path"))};
         image.name = image.name.length > 0 ? image.name : str_base_name(image.path);
         uint64_t size = 0;
-        if (json_unsigned(json_get(json, "base"), &image.load_address) &&
-            json_unsigned(json_get(json, "size"), &size) && size > 0) {
+        if (json_get_unsigned(json, "base", &image.load_address) &&
+            json_get_unsigned(json, "size", &size) && size > 0) {
             image.last_address = image.load_address + size - 1;
         }
         ARRAY_PUSH(&reader->images, image);

@@ -64,8 +64,8 @@ static uint64_t load_address_of(uint64_t address, uint64_t offset)
 static bool read_node(struct stack_node *node, struct error *err)
 {
     uint64_t offset = 0;
-    bool has_offset = json_unsigned(json_get(node->json, "offsetIntoBinaryTextSegment"), &offset);
-    if (!json_unsigned(json_get(node->json, "address"), &node->address)) {
+    bool has_offset = json_get_unsigned(node->json, "offsetIntoBinaryTextSegment", &offset);
+    if (!json_get_unsigned(node->json, "address", &node->address)) {
         if (!has_offset) {
             return error_set(err, ERROR_INPUT, "a frame has neither an address nor an offset");
         }
@@ -76,9 +76,10 @@ static bool read_node(struct stack_node *node, struct error *err)
         node->image_uuid = json_text(json_get(node->json, "binaryUUID"));
     }
     node->image_name = json_text(json_get(node->json, "binaryName"));
-    struct json_object *count = json_get(node->json, "sampleCount");
     node->count = 1;
-    return count == NULL || (json_unsigned(count, &node->count) && node->count <= UINT32_MAX) ||
+    return json_get(node->json, "sampleCount") == NULL ||
+           (json_get_unsigned(node->json, "sampleCount", &node->count) &&
+            node->count <= UINT32_MAX) ||
            error_set(err, ERROR_INPUT, "a frame's sampleCount is not a count");
 }
 

@@ -50,7 +50,7 @@ static frame_id intern_frame(struct profile *profile, const struct stack_node *n
     }
     struct str symbol = json_text(json_get(node->json, "symbol"));
     uint64_t line = 0;
-    if (json_unsigned(json_get(node->json, "sourceLine"), &line) && line <= MAX_LINE) {
+    if (json_get_unsigned(node->json, "sourceLine", &line) && line <= MAX_LINE) {
         frame.file = profile_intern(profile, json_text(json_get(node->json, "sourceFile")));
         frame.line = line & MAX_LINE;
     }

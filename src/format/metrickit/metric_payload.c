@@ -110,7 +110,7 @@ static bool read_count(const struct json_object *json, const char *key, int64_t 
                        struct error *err)
 {
     uint64_t number = 0;
-    bool is_count = json_unsigned(json_get(json, key), &number) && number <= UINT32_MAX;
+    bool is_count = json_get_unsigned(json, key, &number) && number <= UINT32_MAX;
     *count = (int64_t)number;
     return is_count || error_set(err, ERROR_INPUT, "a %s is missing, or is not a count", key);
 }
@@ -158,7 +158,7 @@ static void read_figure(struct payload_parser *parser, const struct json_object 
     struct json_object *json = json_get(group, field->key);
     uint64_t samples = 0;
     if (json_is_object(json)) {
-        bool is_empty = json_unsigned(json_get(json, "sampleCount"), &samples) && samples == 0;
+        bool is_empty = json_get_unsigned(json, "sampleCount", &samples) && samples == 0;
         json = is_empty ? NULL : json_get(json, "averageValue");
     }
     reading.quantity = field->quantity;

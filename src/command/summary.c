@@ -11,7 +11,9 @@ static bool run(struct request *request, struct host *host, struct error *err)
     options.budget_bytes = (size_t)request_number(
         request, &budget_option, options.format == OUTPUT_TEXT ? DEFAULT_TEXT_BUDGET : 0);
     CLEANUP(input_deinit) struct input input = {WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS};
-    return input_view(&input, request, options_query(request, false), host, err) &&
+    struct query query = options_query(request, false);
+    query.shows_waits = true;
+    return input_view(&input, request, query, host, err) &&
            summary_write(&input.view, &options, host->out, err);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "profile/pairing.h"
+#include "profile/thread_states.h"
 
 /// What a run's data mentions.
 struct run_content {
@@ -197,5 +198,5 @@ bool profile_link(struct profile *profile, struct error *err)
             return false;
         }
     }
-    return true;
+    return thread_states_join(profile, err);
 }

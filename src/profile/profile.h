@@ -108,7 +108,14 @@ struct sample {
 };
 
 /// Of two tables of one recording, reports read the one that comes first here.
-enum table_rank { RANK_TIME, RANK_CYCLES, RANK_COUNTERS, RANK_RAW_SAMPLES, RANK_OTHER };
+enum table_rank {
+    RANK_TIME,
+    RANK_CYCLES,
+    RANK_COUNTERS,
+    RANK_RAW_SAMPLES,
+    RANK_THREAD_STATES,
+    RANK_OTHER
+};
 
 /// A table of the input. One without stacks keeps only its name and its number of rows.
 struct table {
@@ -268,6 +275,13 @@ static inline const struct process *profile_process_of(const struct profile *pro
 static inline const char *profile_file_of(const struct profile *profile, uint32_t run)
 {
     return profile_text(profile, profile->origins.items[profile->runs.items[run].origin].name);
+}
+
+/// True if the entry lasts from its time for as long as its weight.
+static inline bool table_entry_is_timed(const struct table *table, const struct sample *sample)
+{
+    return table->has_timed_waits &&
+           (sample->state != STATE_RUNNING || table->rank == RANK_THREAD_STATES);
 }
 
 /// How many samples entry `index` of the table stands for.

@@ -54,9 +54,19 @@ void buckets_init(struct buckets *buckets, const struct selection *selection, si
         if (*weights == NULL) {
             *weights = arena_allocate(arena, buckets->count, sizeof(int64_t));
         }
-        int64_t bucket = (at.sample->time_ns - extent.start_ns) / width_ns;
-        (*weights)[bucket] += at.sample->weight;
-        buckets->all[bucket] += at.sample->weight;
+        bool is_timed = table_entry_is_timed(selection->parts.items[at.part].table, at.sample);
+        int64_t offset_ns = at.sample->time_ns - extent.start_ns;
+        // A wait is spread over the buckets that it lasts through.
+        for (int64_t left = at.sample->weight; left > 0;) {
+            size_t bucket = (size_t)(offset_ns / width_ns);
+            int64_t room =
+                is_timed && bucket + 1 < buckets->count ? width_ns - offset_ns % width_ns : left;
+            int64_t weight = SMALLER(left, room);
+            (*weights)[bucket] += weight;
+            buckets->all[bucket] += weight;
+            left -= weight;
+            offset_ns += left > 0 ? weight : 0;
+        }
     }
 }
 

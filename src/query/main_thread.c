@@ -23,7 +23,7 @@ static bool has_main_thread(const struct selection *selection, const struct part
     uint32_t found = 0;
     for (size_t i = 0; i < part->table->samples.count; i++) {
         uint32_t thread = part->table->samples.items[i].thread;
-        if (selection->profile->threads.items[thread].is_main && selection->keeps_thread[thread]) {
+        if (selection_is_main(selection, thread) && selection->keeps_thread[thread]) {
             if (found != 0 && found != thread) {
                 return false;
             }
@@ -39,7 +39,7 @@ struct main_thread_load main_thread_load(const struct selection *selection)
     struct main_thread_load load = {0};
     size_t main_threads = 0;
     for (size_t i = 0; i < profile->threads.count; i++) {
-        if (profile->threads.items[i].is_main && selection->thread_samples[i] > 0) {
+        if (selection_is_main(selection, (uint32_t)i) && selection->thread_samples[i] > 0) {
             load.cpu_ns += selection->thread_weights[i];
             main_threads++;
         }

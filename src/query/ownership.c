@@ -117,6 +117,7 @@ enum trait {
     TRAIT_HAS_PATH = 4,
     TRAIT_SYSTEM_PATH = 8,
     TRAIT_KERNEL = 16,
+    TRAIT_CHILD = 32, // It is in the executable of a child of the target.
 };
 
 static bool is_runtime(const struct profile *profile, const struct function *function,
@@ -160,7 +161,8 @@ static bool is_in_system_module(const struct selection *selection, const struct 
                          ? (traits & TRAIT_SYSTEM_PATH) != 0
                          : str_starts_with_any(module, system_module_starts) ||
                                is_one_of(module, system_modules);
-    return (traits & TRAIT_KERNEL) != 0 || (is_system && !is_target(selection, function->module));
+    return (traits & TRAIT_KERNEL) != 0 ||
+           (is_system && (traits & TRAIT_CHILD) == 0 && !is_target(selection, function->module));
 }
 
 /// Returns the traits of each function, gathered from its frames.
@@ -170,10 +172,17 @@ static uint8_t *gather_traits(const struct profile *profile)
     CLEANUP(memory_release) uint8_t *of_image = memory_allocate(profile->images.count, 1);
     CLEANUP(memory_release)
     uint8_t *of_file = memory_allocate(string_table_size(&profile->strings), 1);
+    CLEANUP(memory_release)
+    bool *is_child = memory_allocate(string_table_size(&profile->strings), 1);
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        is_child[profile->processes.items[i].name.index] |=
+            profile->processes.items[i].is_child_of_target;
+    }
     for (size_t i = 1; i < profile->images.count; i++) {
         struct str path = profile_str(profile, profile->images.items[i].path);
         if (str_contains(path, "/")) {
             of_image[i] = TRAIT_HAS_PATH | (ownership_is_system_path(path) ? TRAIT_SYSTEM_PATH : 0);
+            of_image[i] |= is_child[profile->images.items[i].name.index] ? TRAIT_CHILD : 0;
         }
     }
     for (size_t i = 1; i < profile->frames.count; i++) {

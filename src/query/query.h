@@ -22,6 +22,7 @@ struct query {
     struct text_list focus;
     struct text_list ignore;
     bool allows_idle; // A time in which no thread ran is an answer, not an error.
+    bool shows_waits; // The same, where the waits in that time were recorded.
 
     bool show_system;
     bool by_thread;

@@ -236,12 +236,14 @@ static bool add_part(struct selection *selection, const struct table *table, str
     bool has_frames = false;
     for (size_t i = 0; i < table->samples.count; i++) {
         has_frames |= table->samples.items[i].stack.index != 0;
-        part.length_ns = LARGER(part.length_ns, table->samples.items[i].time_ns);
+        const struct sample *sample = &table->samples.items[i];
+        int64_t lasts_ns = table_entry_is_timed(table, sample) ? sample->weight : 0;
+        part.length_ns = LARGER(part.length_ns, sample->time_ns + SMALLER(lasts_ns, MAX_TIME_NS));
     }
     if (!has_frames && table->rank == RANK_OTHER) {
         return explain_no_stacks(profile, table, err);
     }
-    if (!has_frames) {
+    if (!has_frames && !table->has_timed_waits) {
         return error_set(err, ERROR_INPUT,
                          "%s: none of the %zu rows of %s has a stack frame that could be read. "
                          "Record again with call stacks; if Instruments shows them, this layout "
@@ -253,6 +255,7 @@ static bool add_part(struct selection *selection, const struct table *table, str
     selection->unit = table->unit;
     selection->has_times &= table->has_times;
     selection->has_counts &= table->has_counts;
+    selection->has_timed_waits |= table->has_timed_waits;
     selection->is_wall_time |= table->is_wall_time;
     return true;
 }

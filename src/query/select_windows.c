@@ -220,6 +220,24 @@ int64_t part_overlap_ns(const struct part *part, struct span span)
     return length_ns;
 }
 
+bool selection_next_piece(const struct part *part, struct sample_cursor *cursor)
+{
+    const struct sample *wait = &part->table->samples.items[cursor->next - 1];
+    int64_t end_ns = wait->time_ns + SMALLER(wait->weight, MAX_TIME_NS);
+    size_t span = part_find_span(part, wait->time_ns) + cursor->pieces;
+    if (span == part->spans.count || part->spans.items[span].start_ns >= end_ns) {
+        cursor->pieces = 0;
+        return false;
+    }
+    cursor->piece = *wait;
+    cursor->piece.time_ns = LARGER(wait->time_ns, part->spans.items[span].start_ns);
+    cursor->piece.weight = SMALLER(end_ns, part->spans.items[span].end_ns) - cursor->piece.time_ns;
+    cursor->sample = &cursor->piece;
+    cursor->count = cursor->pieces++ == 0 ? table_count_at(part->table, cursor->next - 1) : 0;
+    cursor->next--;
+    return true;
+}
+
 int64_t part_window_ns(const struct part *part)
 {
     return part_overlap_ns(part, (struct span){0, LARGER(part->length_ns, 0)});

@@ -80,6 +80,7 @@ static int64_t tally(struct selection *selection)
     int64_t others = 0;
     double squares = 0;
     for (struct sample_cursor at = {0}; selection_next(selection, &at);) {
+        selection->has_waiting |= at.sample->state != STATE_RUNNING;
         if (!wanted[at.sample->state]) {
             others += at.count;
             continue;
@@ -89,7 +90,10 @@ static int64_t tally(struct selection *selection)
         selection->thread_weights[at.sample->thread] += at.sample->weight;
         selection->thread_samples[at.sample->thread] += at.count;
         double weight = (double)at.sample->weight;
-        squares += weight * weight / (double)LARGER(at.count, 1);
+        // What was timed is at least as precise as a sample every millisecond.
+        squares += table_entry_is_timed(selection->parts.items[at.part].table, at.sample)
+                       ? weight * (double)SMALLER(at.sample->weight, NS_PER_MS)
+                       : weight * weight / (double)LARGER(at.count, 1);
     }
     memcpy(selection->keeps_state, wanted, sizeof wanted);
     double total = (double)selection->weight;
@@ -108,6 +112,9 @@ static bool explain_empty(const struct selection *selection, int64_t other_state
                          "all %" PRId64 " samples are of waiting threads, so there is no CPU time; "
                          "--metric wait shows where they wait",
                          other_states);
+    }
+    if (other_states > 0 && selection->has_timed_waits) {
+        return error_set(err, ERROR_INPUT, "the selected threads never waited; leave out --metric");
     }
     if (other_states > 0) {
         return error_set(err, ERROR_INPUT,
@@ -139,10 +146,11 @@ bool selection_init(struct selection *selection, const struct profile *profile,
     int64_t other_states = tally(selection);
     bool may_be_empty =
         query->allows_idle && query->metric == METRIC_CPU && selection->keeps_stack == NULL;
+    may_be_empty |= query->shows_waits && selection->has_timed_waits && selection->has_waiting;
     if (selection->samples == 0 && selection->weight == 0 && !may_be_empty) {
         return explain_empty(selection, other_states, err);
     }
-    if (other_states > 0 && query->metric == METRIC_CPU) {
+    if (other_states > 0 && query->metric == METRIC_CPU && !selection->has_timed_waits) {
         warning_add(&selection->warnings, SEVERITY_NOTE, "waiting_left_out",
                     "%" PRId64 " samples of waiting threads are not CPU time and are left out; "
                     "--metric wait shows them",

@@ -36,7 +36,9 @@ struct selection {
     enum unit unit;
     bool has_times;
     bool has_counts;
-    bool is_wall_time; // The weight includes waiting.
+    bool is_wall_time;    // The weight includes waiting.
+    bool has_timed_waits; // In some part.
+    bool has_waiting;     // Entries of waiting threads pass the filters, whatever the metric.
     int64_t weight;
     int64_t samples;
     /// How many samples of equal weight would be as precise as these.
@@ -67,6 +69,21 @@ static inline bool selection_is_cpu_time(const struct selection *selection)
     return selection->unit == UNIT_NS && !selection->is_wall_time;
 }
 
+/// True if a figure is as sure as its number of samples makes it. One timed wait is exact.
+static inline bool selection_is_sampled(const struct selection *selection)
+{
+    return selection->has_counts &&
+           (!selection->has_timed_waits || selection->query->metric == METRIC_CPU);
+}
+
+/// The main threads of the target's children count only where --process asks for them.
+static inline bool selection_is_main(const struct selection *selection, uint32_t thread)
+{
+    return selection->profile->threads.items[thread].is_main &&
+           (!profile_process_of(selection->profile, thread)->is_child_of_target ||
+            selection->query->processes.count > 0);
+}
+
 /// The index of the first of the part's spans that ends after `time_ns`, or their count.
 static inline size_t part_find_span(const struct part *part, int64_t time_ns)
 {
@@ -93,19 +110,32 @@ struct sample_cursor {
     size_t part;
     size_t next;
     const struct sample *sample;
-    int64_t count; // How many samples the entry stands for.
+    int64_t count;       // How many samples the entry stands for.
+    struct sample piece; // What one span of the window holds of a wait...
+    size_t pieces;       // ...and how many of its pieces have been given.
 };
 
+/// For selection_next: gives the next piece of the timed entry before `cursor->next`.
+bool selection_next_piece(const struct part *part, struct sample_cursor *cursor);
+
 /// Moves to the next selected sample. Parts come in order, and so do the samples of each.
+/// A window cuts waits, so `sample` lasts only until the next step.
 static inline bool selection_next(const struct selection *selection, struct sample_cursor *cursor)
 {
     for (; cursor->part < selection->parts.count; cursor->part++, cursor->next = 0) {
         const struct part *part = &selection->parts.items[cursor->part];
         while (cursor->next < part->table->samples.count) {
             const struct sample *sample = &part->table->samples.items[cursor->next++];
-            if (selection->keeps_thread[sample->thread] && selection->keeps_state[sample->state] &&
-                (selection->keeps_stack == NULL || selection->keeps_stack[sample->stack.index]) &&
-                (!selection->has_window || part_holds_time(part, sample->time_ns))) {
+            if (!selection->keeps_thread[sample->thread] ||
+                !selection->keeps_state[sample->state] ||
+                (selection->keeps_stack != NULL && !selection->keeps_stack[sample->stack.index])) {
+                continue;
+            }
+            if (selection->has_window && table_entry_is_timed(part->table, sample)) {
+                if (selection_next_piece(part, cursor)) {
+                    return true;
+                }
+            } else if (!selection->has_window || part_holds_time(part, sample->time_ns)) {
                 cursor->sample = sample;
                 cursor->count = table_count_at(part->table, cursor->next - 1);
                 return true;

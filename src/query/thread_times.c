@@ -67,7 +67,8 @@ static void gather_part(struct gatherer *gatherer, const struct part *part, bool
     measures[STATE_RUNNING] &= is_timed;
     for (int state = STATE_RUNNABLE; state <= STATE_BLOCKED; state++) {
         measures[state] &=
-            is_timed && (part->run->conditions.samples_waiting_threads
+            is_timed && (part->table->has_timed_waits ? true
+                         : part->run->conditions.samples_waiting_threads
                              ? has_waits
                              : has_state[state] && part->table->rank != RANK_RAW_SAMPLES);
     }
@@ -151,6 +152,13 @@ static int64_t crowd_in_slice(const struct buckets *slices, size_t slice, size_t
     return sum * sum / squares > cores + 0.5 ? threads : 0;
 }
 
+/// The same where the slices also hold the time that threads waited for a core.
+static int64_t demand_in_slice(const struct buckets *slices, size_t slice, double cores)
+{
+    double threads = (double)slices->all[slice] / (double)slices->width_ns;
+    return threads > cores + 0.5 ? (int64_t)(threads + 0.5) : 0;
+}
+
 struct crowding crowding_find(const struct selection *selection)
 {
     const struct part *part = &selection->parts.items[0];
@@ -164,13 +172,17 @@ struct crowding crowding_find(const struct selection *selection)
         return crowding;
     }
     CLEANUP(buckets_deinit) struct buckets slices = {0};
-    buckets_init(&slices, selection, MOST_SLICES, SHORTEST_SLICE_NS);
+    struct selection ready = *selection;
+    ready.keeps_state[STATE_RUNNABLE] = selection->has_timed_waits;
+    buckets_init(&slices, &ready, MOST_SLICES, SHORTEST_SLICE_NS);
     int64_t busy = 0;
     int64_t crowded = 0;
     int64_t most = 0;
     for (size_t i = 0; i < slices.count; i++) {
-        int64_t threads =
-            crowd_in_slice(&slices, i, selection->profile->threads.count, (double)crowding.cores);
+        int64_t threads = selection->has_timed_waits
+                              ? demand_in_slice(&slices, i, (double)crowding.cores)
+                              : crowd_in_slice(&slices, i, selection->profile->threads.count,
+                                               (double)crowding.cores);
         busy += slices.all[i] > 0;
         crowded += threads > 0;
         most = LARGER(most, threads);

@@ -102,6 +102,11 @@ static void add_weight_line(struct report *report, const struct selection *selec
                         : strcmp(name, "Wall") == 0 ? "wall time"
                         : strcmp(name, "Wait") == 0 ? "wait"
                                                     : "weight";
+    if (selection->has_timed_waits && selection->query->metric == METRIC_WAIT) {
+        document_line(document, "Waits: %" PRId64 "  Total wait: %s", selection->samples,
+                      weight.shown);
+        return;
+    }
     if (!selection->has_counts) {
         document_line(document, "Samples: unknown  Total %s: %s  Sampling error: unknown", total,
                       weight.shown);
@@ -211,7 +216,8 @@ void header_add(struct report *report, const struct selection *selection)
     add_weight_line(report, selection);
     add_selection_line(report, selection);
     warning_add_all(&report->document.warnings, &selection->warnings);
-    if (selection->has_counts && selection->samples > 0 && selection->samples < ENOUGH_SAMPLES) {
+    if (selection_is_sampled(selection) && selection->samples > 0 &&
+        selection->samples < ENOUGH_SAMPLES) {
         warning_add(&report->document.warnings, SEVERITY_WARNING, "too_short",
                     "this is too short to trust: with only %s, shares are rough. %s",
                     report_counted(report, selection->samples, "sample", NULL),
@@ -241,7 +247,7 @@ struct value header_samples(struct report *report, const struct selection *selec
 struct value header_thin_mark(struct report *report, const struct selection *selection,
                               int64_t samples)
 {
-    if (!selection->has_counts || samples >= FEW_SAMPLES) {
+    if (!selection_is_sampled(selection) || samples >= FEW_SAMPLES) {
         return (struct value){0};
     }
     return value_text(document_printf(&report->document, "(only %s)",

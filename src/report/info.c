@@ -71,10 +71,19 @@ static bool is_listed(const struct profile *profile, size_t index)
 static void add_runs(struct report *report, const struct profile *profile)
 {
     static const struct table_column columns[] = {
-        {"number", "Run", COLUMN_NUMBER},       {"duration_ns", "Duration", COLUMN_NUMBER},
-        {"process", "Process", COLUMN_CODE},    {"pid", "Pid", COLUMN_NUMBER},
-        {"template", "Template", COLUMN_TEXT},  {"platform", "Platform", COLUMN_TEXT},
-        {"os_version", "Version", COLUMN_TEXT}, {"recorder", "Recorder", COLUMN_TEXT},
+        {"number", "Run", COLUMN_NUMBER},
+        {"duration_ns", "Duration", COLUMN_NUMBER},
+        {"process", "Process", COLUMN_CODE},
+        {"pid", "Pid", COLUMN_NUMBER},
+        {"template", "Template", COLUMN_TEXT},
+        {"platform", "Platform", COLUMN_TEXT},
+        {"os_version", "Version", COLUMN_TEXT},
+        {"recorder", "Recorder", COLUMN_TEXT},
+        {"sampler"},
+        {"cpu"},
+        {"cores"},
+        {"load"},
+        {NULL, "Machine", COLUMN_TEXT},
     };
     struct document *document = &report->document;
     struct section *table = add_grid(report, "runs", "RUNS", columns, COUNT_OF(columns));
@@ -94,6 +103,15 @@ static void add_runs(struct report *report, const struct profile *profile)
         values[5] = text_of(profile, conditions->platform);
         values[6] = text_of(profile, conditions->os_version);
         values[7] = text_of(profile, conditions->recorder);
+        values[8] = text_of(profile, conditions->sampler);
+        values[10] = value_count(document, conditions->core_count);
+        if (conditions->sampler.index != 0) {
+            values[9] = text_of(profile, conditions->model);
+            values[11] = value_real(document, (double)conditions->load_hundredths / 100, 2);
+            values[12] = value_text(document_printf(
+                document, "%s, %s, load %s", profile_text(profile, conditions->model),
+                report_counted(report, conditions->core_count, "core", NULL), values[11].shown));
+        }
     }
     announce_rest(report, rest, "more run");
 }

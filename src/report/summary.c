@@ -9,6 +9,7 @@
 #include "report/missing_symbols.h"
 #include "report/next.h"
 #include "report/signpost_rows.h"
+#include "report/waits.h"
 
 enum { USUAL_ROWS = 10 };
 
@@ -25,6 +26,8 @@ struct summary {
     struct site_list lines;
     struct site_list callees;
     struct main_thread_load main_thread;
+    struct waits waits;
+    struct crowding crowding;
     struct interval_list hangs;
     struct signpost_figures signposts;
 };
@@ -40,6 +43,7 @@ static void summary_deinit(struct summary *summary)
     array_deinit(&summary->stacks);
     array_deinit(&summary->lines);
     array_deinit(&summary->callees);
+    waits_deinit(&summary->waits);
     array_deinit(&summary->hangs);
     signpost_figures_deinit(&summary->signposts);
 }
@@ -101,6 +105,10 @@ static void compute(struct summary *summary, const struct report_options *option
     sites_list(&summary->sites, view, is_listed, SITE_BY_LINE, &summary->lines);
     sites_list(&summary->sites, view, summary->is_hot, SITE_BY_CALLEE, &summary->callees);
     summary->main_thread = main_thread_load(&view->selection);
+    waits_init(&summary->waits, view);
+    if (view->selection.has_timed_waits) {
+        summary->crowding = crowding_find(&view->selection);
+    }
     intervals_select(&view->selection, INTERVAL_HANG, &summary->hangs);
 }
 
@@ -357,7 +365,7 @@ static void add_next(const struct layout *layout)
                     report_counted(layout->report, (int64_t)summary->hangs.count, "hang", NULL));
         report_next(layout->report, "timeline", NULL, 0);
     }
-    if (main_thread_waits(summary->main_thread)) {
+    if (main_thread_waits(summary->main_thread) || summary->crowding.crowded_ns > 0) {
         report_next(layout->report, "threads", NULL, 0);
     }
 }
@@ -373,7 +381,8 @@ static void build(struct report *report, void *context)
     add_self(&layout);
     add_total(&layout);
     add_stacks(&layout);
-    document_table(&report->document, "waits", NULL, NULL, 0);
+    waits_add_tables(&naming, summary->view, &summary->waits, lesser_rows(&layout, SIZE_MAX));
+    waits_warn_of_crowding(report, summary->crowding);
     missing_symbols_add_notes(report, summary->view, summary->totals.self);
     add_next(&layout);
     top_signposts_add(report, &summary->signposts);

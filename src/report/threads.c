@@ -6,7 +6,7 @@
 #include "query/names.h"
 #include "query/thread_times.h"
 #include "report/header.h"
-#include "report/naming.h"
+#include "report/waits.h"
 
 enum { USUAL_ROWS = 20 };
 
@@ -115,7 +115,7 @@ static int64_t waiting_weight(const struct thread_time *time)
 
 static bool is_main(const struct threads_report *data, const struct thread_time *time)
 {
-    return data->view->selection.profile->threads.items[time->thread].is_main;
+    return selection_is_main(&data->view->selection, time->thread);
 }
 
 /// Programs get every thread. People get those that matter, and the first main thread always.
@@ -192,15 +192,7 @@ static void judge_cores(struct report *report, const struct threads_report *data
     struct crowding crowding = data->crowding;
     document_fact(document, "cores",
                   value_count(document, crowding.are_cores_seen ? UNKNOWN : crowding.cores));
-    if (crowding.crowded_ns > 0) {
-        warning_add(&document->warnings, SEVERITY_WARNING, "more_threads_than_cores",
-                    "more threads are busy than there are cores: for %s, up to %" PRId64
-                    " threads took turns on %s%s. Fewer threads would do the same work with less "
-                    "switching",
-                    unit_format_seconds(crowding.crowded_ns).chars, crowding.most_threads,
-                    report_counted(report, crowding.cores, "core", NULL),
-                    crowding.are_cores_seen ? " (as far as the samples show)" : "");
-    }
+    waits_warn_of_crowding(report, crowding);
 }
 
 static void add_next(struct report *report, const struct threads_report *data)

@@ -13,6 +13,7 @@ static const struct {
     {"counters-profile", WANT_SAMPLES},
     {"time-sample", WANT_SAMPLES},
     {"potential-hangs", WANT_INTERVALS},
+    {"thread-state", WANT_INTERVALS},
     {"hitches", WANT_INTERVALS},
     {"device-thermal-state-intervals", WANT_INTERVALS},
     {"os-signpost", WANT_SIGNPOSTS},

@@ -7,6 +7,7 @@
 enum table_content {
     CONTENT_WEIGHED_SAMPLES,
     CONTENT_COUNTED_SAMPLES,
+    CONTENT_THREAD_STATES,
     CONTENT_INTERVALS,
     CONTENT_SIGNPOSTS,
 };
@@ -25,6 +26,7 @@ static const struct table_meaning meanings[] = {
     {"cpu-profile", CONTENT_WEIGHED_SAMPLES, RANK_CYCLES, UNIT_CYCLES},
     {"counters-profile", CONTENT_WEIGHED_SAMPLES, RANK_COUNTERS, UNIT_EVENTS},
     {"time-sample", CONTENT_COUNTED_SAMPLES, RANK_RAW_SAMPLES, UNIT_COUNT},
+    {"thread-state", CONTENT_THREAD_STATES, RANK_THREAD_STATES, UNIT_NS, .label = "state"},
     {"potential-hangs", CONTENT_INTERVALS, .interval_kind = INTERVAL_HANG, .label = "hang-type"},
     {"hitches", CONTENT_INTERVALS, .interval_kind = INTERVAL_HITCH,
      .label = "narrative-description"},
@@ -127,7 +129,8 @@ bool table_reader_init(struct table_reader *reader, struct profile *profile, uin
     if (reader->meaning != NULL && reader->meaning->content >= CONTENT_INTERVALS) {
         return true;
     }
-    if (reader->column_of[ROLE_STACK] < 0) {
+    bool is_states = reader->meaning != NULL && reader->meaning->content == CONTENT_THREAD_STATES;
+    if (reader->column_of[is_states ? ROLE_LABEL : ROLE_STACK] < 0) {
         reader->meaning = NULL;
         return true;
     }
@@ -140,6 +143,8 @@ bool table_reader_init(struct table_reader *reader, struct profile *profile, uin
     table->has_times = reader->column_of[ROLE_TIME] >= 0;
     table->rank = reader->meaning->rank;
     table->unit = reader->meaning->unit;
+    table->has_timed_waits = is_states;
+    table->has_counts = !is_states;
     table->lacks_period = table->rank == RANK_RAW_SAMPLES;
     return true;
 }
@@ -324,6 +329,31 @@ static bool add_sample(struct table_reader *reader, const struct cell *cells, st
     return table_add_sample(table_of(reader), sample, 1, err);
 }
 
+static bool add_thread_state(struct table_reader *reader, const struct cell *cells,
+                             struct error *err)
+{
+    static const char *const without_thread[] = {"Terminated", "Unknown", "Idle", NULL};
+    struct sample sample = {.time_ns = UNKNOWN, .weight = UNKNOWN};
+    if (!read_time(cell_for(reader, cells, ROLE_TIME), &sample.time_ns, err) ||
+        !read_time(cell_for(reader, cells, ROLE_DURATION), &sample.weight, err)) {
+        return false;
+    }
+    struct cell label = cell_for(reader, cells, ROLE_LABEL);
+    if (sample.time_ns == UNKNOWN || sample.weight == UNKNOWN || label.kind != CELL_TEXT) {
+        warning_add(
+            &reader->profile->warnings, SEVERITY_WARNING, "interval_without_time",
+            "%s: rows of thread-state that lack a start, a duration or a state are left out",
+            profile_file_of(reader->profile, table_of(reader)->run));
+        return true;
+    }
+    struct str name = profile_str(reader->profile, (string_id){(uint32_t)label.value});
+    sample.thread = read_thread(reader, cells).index & MAX_THREAD_INDEX;
+    sample.state = state_named(name) & 3U;
+    note_core(reader, cell_for(reader, cells, ROLE_CORE));
+    return str_starts_with_any(name, without_thread) || repeats_earlier_part(reader, sample) ||
+           table_add_sample(table_of(reader), sample, 1, err);
+}
+
 static bool add_interval(struct table_reader *reader, const struct cell *cells, struct error *err)
 {
     struct interval interval = {.kind = reader->meaning->interval_kind,
@@ -365,6 +395,9 @@ bool table_reader_add_row(struct table_reader *reader, const struct cell *cells,
     table_of(reader)->row_count++;
     if (reader->meaning == NULL) {
         return true;
+    }
+    if (reader->meaning->content == CONTENT_THREAD_STATES) {
+        return add_thread_state(reader, cells, err);
     }
     if (reader->meaning->content == CONTENT_SIGNPOSTS) {
         return add_signpost(reader, cells, err);

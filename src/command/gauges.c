@@ -1,7 +1,6 @@
 #include "report/gauges.h"
 
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -153,13 +152,8 @@ static void take_reading(struct watch *watch)
 
 static bool has_ended(const struct watch *watch)
 {
-    if (watch->child.pid == 0) {
-        return family_has_ended(&watch->family);
-    }
-    // The child is left to be waited for, so that its counters can be read once more.
-    siginfo_t child = {0};
-    return waitid(P_PID, (id_t)watch->child.pid, &child, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           child.si_pid != 0;
+    return watch->child.pid == 0 ? family_has_ended(&watch->family)
+                                 : signal_child_has_ended(watch->child.pid);
 }
 
 /// Waits until `until_ns` at most. False if a signal ends the watch.

@@ -4,6 +4,7 @@
 
 #include "command/load.h"
 #include "command/options.h"
+#include "command/record_trace.h"
 #include "os/file.h"
 
 extern const struct command summary_command;
@@ -157,8 +158,12 @@ static bool run(struct request *request, struct host *host, struct error *err)
         return false;
     }
     // The one place where a recorder is chosen. It writes `path`, and sets the exit status.
-    const char *path = choose_path(request, "tgist");
-    if (!check_path(request, path, err) || !record_samples(request, path, host, err)) {
+    bool is_trace = trace_is_wanted(request, request_text(request, &file_option));
+    const char *path = choose_path(request, is_trace ? "trace" : "tgist");
+    struct record_options options = read_options(request);
+    int64_t runs = request_number(request, &runs_option, 1);
+    if (is_trace ? !trace_record(request, &options, runs, path, host, err)
+                 : !check_path(request, path, err) || !record_samples(request, path, host, err)) {
         return false;
     }
     if (request_find(request, &quiet_option) == NULL && file_kind_of(path) != FILE_OTHER) {
@@ -185,7 +190,8 @@ const struct command record_command = {
     .examples = (const char *const[]){"tracegist record -- ./app input.txt",
                                       "tracegist record -o before.tgist --runs 5 -- ./app",
                                       "tracegist record --pid 4242 --time-limit 10s", NULL},
-    .groups = (const struct option_group *const[]){&record_options, &summary_options, &cut_options,
-                                                   &rewrite_options, NULL},
+    .groups =
+        (const struct option_group *const[]){&record_options, &trace_options, &summary_options,
+                                             &cut_options, &rewrite_options, NULL},
     .run = run,
 };

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/unit.h"
@@ -79,6 +80,14 @@ void signal_watch_deinit(struct signal_watch *watch)
         close(watch->pipe[1]);
     }
     watch->is_started = false;
+}
+
+bool signal_child_has_ended(pid_t pid)
+{
+    siginfo_t child = {0};
+    // macOS also reports a child that has only stopped.
+    return waitid(P_PID, (id_t)pid, &child, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           (child.si_pid != 0 && child.si_code != CLD_STOPPED);
 }
 
 void signal_suspend(void)

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/error.h"
 
@@ -26,6 +27,8 @@ MUST_USE bool signal_watch_init(struct signal_watch *watch, struct error *err);
 struct caught_signal signal_watch_wait(struct signal_watch *watch, int64_t duration_ns);
 void signal_watch_deinit(struct signal_watch *watch);
 
+/// The child is left to be waited for, so its id stays valid and its counters can be read.
+bool signal_child_has_ended(pid_t pid);
 /// Stops this process as SIGTSTP would have, and returns when it goes on.
 void signal_suspend(void);
 

@@ -113,15 +113,16 @@ static void tell_losses(const struct tgist_run *run, struct warning_list *list)
 /// What is too small to change a reading is passed over.
 static void tell_blind_spots(const struct tgist_run *run, struct warning_list *list)
 {
+    const int64_t least_ns = 10 * NS_PER_MS;
     double kernel = percent(run->gaps[TGIST_GAP_KERNEL], run->cpu_ns);
-    if (kernel >= 1) {
+    if (kernel >= 1 && run->gaps[TGIST_GAP_KERNEL] >= least_ns) {
         warning_add(list, SEVERITY_NOTE, "kernel_not_sampled",
                     "%.0f%% of the CPU time was in the kernel, which this user may not sample; "
                     "--sampler timer, or root, charges it to its callers",
                     kernel);
     }
     double unsampled = percent(run->gaps[TGIST_GAP_UNSAMPLED], run->cpu_ns);
-    if (unsampled >= 3) {
+    if (unsampled >= 3 && run->gaps[TGIST_GAP_UNSAMPLED] >= least_ns) {
         warning_add(list, SEVERITY_NOTE, "not_sampled",
                     "%.0f%% of the CPU time is known only from the kernel's account, such as the "
                     "start and end of short processes; it is the row [not sampled]",
@@ -136,7 +137,7 @@ static void tell_blind_spots(const struct tgist_run *run, struct warning_list *l
                     incomplete);
     }
     double guessed = percent(run->gaps[TGIST_GAP_WAIT_GUESSED], run->blocked_ns);
-    if (guessed >= 5) {
+    if (guessed >= 5 && run->gaps[TGIST_GAP_WAIT_GUESSED] >= least_ns) {
         warning_add(list, SEVERITY_NOTE, "brief_waits",
                     "%.0f%% of the blocked time was in waits too brief to look at; each has the "
                     "stack of a wait of like length in its thread",

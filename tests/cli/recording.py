@@ -1,0 +1,135 @@
+"""What the tests of `record` share: building tests/programs, and reading what was recorded."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from collections import Counter
+from pathlib import Path
+
+import support
+
+PROGRAMS = support.ROOT / "tests" / "programs"
+MS = 1_000_000
+NOBODY = 65534
+
+
+@functools.cache
+def _build_folder():
+    return tempfile.TemporaryDirectory(prefix="tracegist-programs-")
+
+
+@functools.cache
+def build(name, *flags):
+    """Compile tests/programs/NAME.c as a release build is: -O2, without frame pointers."""
+    folder = Path(tempfile.mkdtemp(dir=_build_folder().name))
+    command = ["cc", "-O2", "-g", "-fomit-frame-pointer", "-pthread", *flags,
+               PROGRAMS / f"{name}.c", "-o", folder / name, "-ldl"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != 0 and "-static" in flags:
+        raise unittest.SkipTest("there is no static C library")
+    assert done.returncode == 0, done.stderr
+    return folder / name
+
+
+@functools.cache
+def has_perf(user=None):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        done = subprocess.run([shutil.copy(support.BINARY, folder), "record", "--quiet",
+                               "--sampler", "perf", "--", "true"],
+                              cwd=folder, user=user, capture_output=True, text=True)
+    return "perf_event_open is refused" not in done.stderr
+
+
+def printed(output):
+    """The figures that the workload printed about itself, in nanoseconds."""
+    pairs = (line.split() for line in output.splitlines())
+    return {pair[0]: float(pair[1]) * MS for pair in pairs if len(pair) == 2}
+
+
+def line_of(marker):
+    lines = (PROGRAMS / "workload.c").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(marker))
+
+
+def codes(report):
+    return {warning["code"] for warning in report["warnings"]}
+
+
+class TestCase(support.TestCase):
+    sampler = "auto"
+    user = None
+
+    def setUp(self):
+        if sys.platform != "linux":
+            self.skipTest("the samplers run only on Linux")
+        if self.user is not None and os.geteuid() != 0:
+            self.skipTest("the tests run without privileges already")
+        if self.sampler == "perf" and not has_perf(self.user):
+            self.skipTest("perf_event_open is refused")
+        self.program = support.BINARY
+        if self.user is not None:
+            # The build folder may be closed to that user.
+            self.folder.chmod(0o777)
+            shutil.copy(support.BINARY.with_name("libtracegist-timer.so"), self.folder)
+            self.program = shutil.copy(support.BINARY, self.folder)
+        self.install("workload")
+
+    def install(self, name, *flags, to=None):
+        shutil.copy(build(name, *flags), self.folder / (to or name))
+
+    def start(self, *command, options=(), before=(), **more):
+        """Start recording into out.tgist."""
+        words = [*before, self.program, "record", "--quiet", "-o", "out.tgist", "--sampler",
+                 self.sampler, *options, "--", *command]
+        return self.spawn(words, **more)
+
+    def spawn(self, words, **more):
+        child = subprocess.Popen(words, cwd=self.folder, env=support.environment(), user=self.user,
+                                 stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                 stderr=subprocess.PIPE, text=True, **more)
+        self.addCleanup(child.__exit__, None, None, None)
+        self.addCleanup(child.kill)
+        return child
+
+    def finish(self, child, status=0, stdin=""):
+        stdout, stderr = child.communicate(stdin, timeout=120)
+        self.assertEqual(child.returncode, status, stderr)
+        return support.Output(status, stdout, stderr)
+
+    def record(self, *steps, status=0, **more):
+        """Record the workload, and return its output."""
+        return self.finish(self.start("./workload", *steps, **more), status).stdout
+
+    def summary(self, *options):
+        return self.json("summary", "out.tgist", "--threshold", "0", *options)
+
+    def stacks(self, *options):
+        """The weight of each stack, as a tuple of names from the root."""
+        weights = Counter()
+        for line in self.text("export", "out.tgist", "--format", "folded", *options).splitlines():
+            frames, _, weight = line.rpartition(" ")
+            weights[tuple(frames.split(";"))] += int(weight)
+        return weights
+
+    def weight_through(self, *names, options=()):
+        return sum(weight for stack, weight in self.stacks(*options).items()
+                   if set(names) <= set(stack))
+
+    def wait_until_recorded(self, function):
+        """Wait until the growing file has a stack through the function."""
+        for _ in range(600):
+            done = subprocess.run([support.BINARY, "export", "out.tgist", "--format", "folded",
+                                   "--metric", "wall"], cwd=self.folder, capture_output=True)
+            if f";{function}".encode() in done.stdout:
+                return
+            time.sleep(0.05)
+        self.fail(f"{function} never reached the file")
+
+    def assert_near(self, actual, expected, share):
+        self.assertAlmostEqual(actual, expected, delta=share * expected)

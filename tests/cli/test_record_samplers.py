@@ -1,0 +1,176 @@
+"""Each sampler, with and without privileges, on a program whose costs are known."""
+
+import os
+import signal
+import sys
+
+import recording
+from recording import MS, codes, line_of, printed
+
+
+class Accuracy:
+    def test_a_known_split_has_its_shares_its_total_and_whole_stacks(self):
+        account = printed(self.record("split=600", "sort=150", "account"))["account"]
+        heavy, light = self.weight_through("heavy"), self.weight_through("light", "light_inlined")
+        self.assertAlmostEqual(heavy / (heavy + light), 0.7, delta=0.03)
+        self.assert_near(self.summary()["weight"], account, 0.05)
+        sampled = {stack: weight for stack, weight in self.stacks().items()
+                   if "not sampled]" not in stack[0] and len(stack) > 1}
+        whole = sum(weight for stack, weight in sampled.items() if stack[0] != "[incomplete stack]")
+        self.assertGreaterEqual(whole, 0.99 * sum(sampled.values()))
+        self.assertGreater(self.weight_through("_start", "main", "sort_words"), 120 * MS)
+
+    def test_a_lock_wait_and_sleeps_are_named_with_their_lines(self):
+        timed = printed(self.record("lock=400", "sleep=300"))
+        waits = {(row["function"], row["kind"]): row for row in self.summary()["waits"]
+                 if row["thread"] == "main"}
+        for function, kind, count in (("load_settings", "mutex", 1), ("retry", "sleep", 6)):
+            row = waits[function, kind]
+            self.assertEqual((row["line"], row["count"]), (line_of(f"WAIT {function}"), count))
+            self.assert_near(row["weight"], timed[function], 0.1)
+        self.assertIn(("load_settings", "join"), waits)
+        self.assertRegex(self.text("summary", "out.tgist"),
+                         r"WAITING \(main thread\)\n +\d+ms +1x  mutex  load_settings  workload.c:")
+
+    def test_time_in_the_kernel_is_charged_or_has_its_own_row(self):
+        self.record("kernel=200")
+        summary = self.summary()
+        is_blind = "kernel_not_sampled" in codes(summary)
+        self.assertEqual(summary["self"][0]["function"],
+                         "[kernel, not sampled]" if is_blind else "read_zeros")
+        self.assertGreater(summary["self"][0]["weight"], 150 * MS)
+
+
+class Following:
+    def test_eight_busy_threads_on_two_cores_are_called_out(self):
+        cores = sorted(os.sched_getaffinity(0))[:2]
+        self.record("crowd=80", preexec_fn=lambda: os.sched_setaffinity(0, cores))
+        self.assertIn("more_threads_than_cores", codes(self.summary()))
+        report = self.json("threads", "out.tgist")
+        self.assertIn("more_threads_than_cores", codes(report))
+        workers = [row for row in report["threads"] if row["name"] == "worker"]
+        self.assertEqual([row["function"] for row in workers], ["heavy"] * 8)
+        self.assertGreater(sum(row["runnable_ns"] for row in workers),
+                           sum(row["cpu_ns"] for row in workers))
+
+    def test_children_exec_dlopen_and_signal_handlers_are_followed(self):
+        self.install("workload", "-shared", "-fPIC", to="plugin.so")
+        self.finish(self.start("sh", "-c", "./workload fork=80 plugin=80 handler=80; true"))
+        for names in (("in_child", "light"), ("use_plugin", "sort_words"),
+                      ("in_handler", "on_signal", "heavy")):
+            self.assertGreater(self.weight_through("_start", "main", *names), 50 * MS, names)
+        self.assertIn("plugin.so", {row["module"] for row in self.summary()["self"]})
+
+    def test_waits_have_whole_stacks_in_code_that_keeps_frame_pointers(self):
+        self.install("workload", "-O0", "-fno-omit-frame-pointer")
+        self.record("sort=20", "sleep=120")
+        self.assertGreater(
+            self.weight_through("_start", "main", "retry", options=("--metric", "wait")), 100 * MS)
+
+    def test_brief_waits_are_found(self):
+        self.record("doze=600")
+        row = self.summary()["waits"][0]
+        self.assertEqual((row["function"], row["kind"]), ("doze", "sleep"))
+        self.assertGreater(row["weight"], 100 * MS)
+
+    def test_a_stack_too_deep_to_copy_is_announced(self):
+        self.record("deep=300")
+        self.assertIn("incomplete_stacks", codes(self.summary()))
+        self.assertGreater(self.weight_through("[incomplete stack]", "descend", "heavy"), 150 * MS)
+
+    def test_python_runs_a_script(self):
+        script = "import time\nwhile time.process_time() < 0.25: sorted(map(str, range(5000)))\n"
+        self.finish(self.start(sys.executable, self.write("script.py", script)))
+        self.assertNotIn("incomplete_stacks", codes(self.summary()))
+        self.assertGreater(self.summary()["weight"], 230 * MS)
+
+    def test_the_time_of_many_short_processes_adds_up(self):
+        script = "for i in $(seq 100); do ./workload count=1 & ./workload count=1; wait; done; times"
+        children = self.finish(self.start("sh", "-c", script)).stdout.split()[2:]
+        account = sum(float(part.split("m")[1].rstrip("s")) for part in children) * 1000 * MS
+        self.assertGreater(self.summary()["weight"], 0.95 * account)
+
+    def test_input_output_signals_and_status_are_the_programs(self):
+        done = self.finish(self.start("sh", "-c", "cat; echo problem >&2; exit 7"), 7, "a\nb")
+        self.assertEqual((done.stdout, done.stderr), ("a\nb", "problem\n"))
+        steps = [f"catch={signal.SIGURG:d}", f"catch={signal.SIGPROF:d}", "poll=100",
+                 f"raise={signal.SIGURG:d}"]
+        self.assertEqual(self.record(*steps), f"signal {signal.SIGURG:d}\n")
+        state = ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]
+        self.assertEqual(self.finish(self.start(*state)), self.finish(self.spawn(state)))
+        files = ["ls", "/proc/self/fd"]
+        self.assertEqual(self.finish(self.start(*files)), self.finish(self.spawn(files)))
+
+    def test_a_crash_leaves_a_whole_recording(self):
+        self.record("split=100", f"raise={signal.SIGKILL:d}", status=128 + signal.SIGKILL)
+        self.assertNotIn("truncated", codes(self.summary()))
+        self.assertGreater(self.weight_through("split"), 80 * MS)
+
+    def test_a_killed_recorder_leaves_its_file_and_the_program_running(self):
+        recorder = self.start("./workload", "split=100", "read=1", "split=30", "account")
+        self.wait_until_recorded("read_input")
+        recorder.kill()
+        self.assertIn("account", self.finish(recorder, -signal.SIGKILL, "x").stdout)
+        summary = self.summary()
+        self.assertIn("truncated", codes(summary))
+        self.assertGreater(self.weight_through("split"), 80 * MS)
+        self.assertEqual([summary["waits"][0][key] for key in ("function", "kind")],
+                         ["read_input", "io"])
+
+
+class Perf(Accuracy, Following, recording.TestCase):
+    sampler = "perf"
+
+    def test_lost_samples_are_counted_and_their_time_is_kept(self):
+        recorder = self.start("./workload", "read=1", "split=500", "account")
+        self.wait_until_recorded("read_input")
+        recorder.send_signal(signal.SIGSTOP)
+        print(file=recorder.stdin, flush=True)
+        account = printed(recorder.stdout.readline())["account"]
+        recorder.send_signal(signal.SIGCONT)
+        self.finish(recorder)
+        self.assertIn("lost_samples", codes(self.summary()))
+        self.assert_near(self.summary()["weight"], account, 0.1)
+
+    def test_a_running_process_is_recorded_and_left_running(self):
+        if os.geteuid() != 0 and os.path.exists("/proc/sys/kernel/yama/ptrace_scope"):
+            self.skipTest("Yama may hide the stacks of a process that is not our child")
+        program = self.spawn(["./workload", "account", "read=1", "split=200", "read=1", "exit=5"])
+        program.stdout.readline()
+        recorder = self.start(options=("--pid", str(program.pid)))
+        self.wait_until_recorded("read_input")
+        print(file=program.stdin, flush=True)
+        self.wait_until_recorded("heavy")
+        recorder.send_signal(signal.SIGINT)
+        self.finish(recorder)
+        self.assertEqual(self.summary()["process"], "workload")
+        self.assertGreater(self.weight_through("_start", "main", "split"), 0)
+        self.finish(program, 5)
+
+
+class Timer(Accuracy, Following, recording.TestCase):
+    sampler = "timer"
+
+    def test_the_true_rate_is_shown(self):
+        self.record("split=300")
+        summary = self.summary()
+        rate = int(summary["template"].removeprefix("timer sampler at ").removesuffix(" Hz"))
+        self.assert_near(rate, summary["samples"] / summary["weight"] * 1000 * MS, 0.1)
+
+    def test_a_static_program_has_its_total_and_a_warning(self):
+        self.install("workload", "-static")
+        self.record("split=100")
+        summary = self.summary()
+        self.assertIn("not_preloaded", codes(summary))
+        self.assertEqual(summary["self"][0]["function"], "[not sampled]")
+        self.assert_near(summary["weight"], 105 * MS, 0.2)
+
+
+class UnprivilegedPerf(Accuracy, recording.TestCase):
+    sampler = "perf"
+    user = recording.NOBODY
+
+
+class UnprivilegedTimer(Accuracy, recording.TestCase):
+    sampler = "timer"
+    user = recording.NOBODY

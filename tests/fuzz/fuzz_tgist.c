@@ -1,0 +1,8 @@
+#include "format/tgist/tgist.h"
+#include "fuzz_importer.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chose the name
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_importer(&tgist_importer, data, size);
+}

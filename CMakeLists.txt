@@ -69,6 +69,7 @@ if(NOT APPLE)
   target_link_libraries(tracegist_core PUBLIC PkgConfig::LIBDW Threads::Threads)
   add_subdirectory(runtime)
 endif()
+add_subdirectory(runtime/signpost)
 
 if(TRACEGIST_TESTS OR TRACEGIST_FUZZ)
   enable_testing()

@@ -28,6 +28,7 @@ enum channel_type {
     CHANNEL_THREAD_START = 4, // A struct channel_thread.
     CHANNEL_THREAD_END = 5,   // The same.
     CHANNEL_SAMPLE = 6,       // A struct channel_sample, and then the stack.
+    CHANNEL_SIGNPOST = 32,    // See record/signpost_layout.h.
 };
 
 /// The payload follows, padded to eight bytes.

@@ -280,6 +280,13 @@ static bool explain_not_recorded(const struct profile *profile, const struct que
                              message);
         }
     }
+    if (strcmp(ARRAY_LAST(&profile->origins).format, "tgist") == 0) {
+        return error_set(
+            err, ERROR_INPUT,
+            "%s has no signposts: they were not recorded, as with --pid. Let `tracegist "
+            "record` start the program",
+            file);
+    }
     return error_set(err, ERROR_INPUT,
                      "%s has no table of signposts: they were not recorded, or not exported. In "
                      "Instruments add the os_signpost or Points of Interest instrument; then pass "

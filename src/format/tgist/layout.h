@@ -26,8 +26,12 @@ enum tgist_type {
     TGIST_SAMPLE = 11,
     TGIST_WAIT = 12,
     TGIST_GAP = 13,
+    TGIST_SIGNPOSTS_HEARD = 32,
+    TGIST_SIGNPOST_NAME = 33,
+    TGIST_SIGNPOST = 34,
 };
 
+enum { TGIST_SIGNPOST_KINDS = 3 };                // An event, a begin and an end.
 enum { TGIST_ATTACHED = 1, TGIST_HAS_WAITS = 2 }; // Flags of the conditions.
 enum { TGIST_IN_KERNEL = 1 };                     // Flags of a location.
 enum { TGIST_RUNNABLE = 1, TGIST_CONTINUES = 2 }; // Flags of a wait.

@@ -35,6 +35,8 @@ struct tgist_run {
     struct index_list location_ends; // In `frames`.
     ARRAY(struct tgist_stack) stacks;
     ARRAY(struct tgist_thread) threads;
+    ARRAY(struct signpost) signpost_names;
+    uint32_t signpost_table;
 };
 
 struct tgist_reader {
@@ -60,6 +62,7 @@ typedef bool tgist_handler(struct tgist_reader *reader, struct cursor *in, struc
 tgist_handler tgist_on_conditions, tgist_on_end, tgist_on_gap;
 tgist_handler tgist_on_string, tgist_on_image, tgist_on_location, tgist_on_stack;
 tgist_handler tgist_on_process, tgist_on_thread, tgist_on_thread_name;
+tgist_handler tgist_on_signposts_heard, tgist_on_signpost_name, tgist_on_signpost;
 tgist_handler tgist_on_sample, tgist_on_wait;
 
 MUST_USE bool tgist_open_run(struct tgist_reader *reader, struct error *err);

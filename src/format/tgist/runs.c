@@ -176,5 +176,6 @@ void tgist_close_run(struct tgist_reader *reader)
     array_deinit(&run->location_ends);
     array_deinit(&run->stacks);
     array_deinit(&run->threads);
+    array_deinit(&run->signpost_names);
     *run = (struct tgist_run){0};
 }

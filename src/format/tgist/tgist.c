@@ -19,6 +19,9 @@ static tgist_handler *const handlers[] = {
     [TGIST_SAMPLE] = tgist_on_sample,
     [TGIST_WAIT] = tgist_on_wait,
     [TGIST_GAP] = tgist_on_gap,
+    [TGIST_SIGNPOSTS_HEARD] = tgist_on_signposts_heard,
+    [TGIST_SIGNPOST_NAME] = tgist_on_signpost_name,
+    [TGIST_SIGNPOST] = tgist_on_signpost,
 };
 
 struct block_reader {

@@ -30,7 +30,8 @@ static void send_pairs_with_arguments(void)
 {
     for (int i = 0; i < CALLS; i++) {
         tg_signpost_id id = tg_signpost_id_make(&feed);
-        tg_interval_begin(&feed, id, "LoadFeed", TG_PUBLIC("page", i % 100), TG_PRIVATE("user", "name"));
+        tg_interval_begin(&feed, id, "LoadFeed", TG_PUBLIC("page", i % 100),
+                          TG_PRIVATE("user", "name"));
         tg_interval_end(&feed, id, "LoadFeed");
     }
 }

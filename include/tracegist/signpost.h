@@ -35,13 +35,11 @@ struct tg_log {
     int may_be_heard_;
 };
 
-#ifdef __cplusplus
-#define TG_LOG_VALUE_(...) (tg_log{__VA_ARGS__})
-#else
-#define TG_LOG_VALUE_(...) (__extension__(struct tg_log){__VA_ARGS__})
-#endif
+// clang-format off
+#define TG_LOG_VALUE_(...) {__VA_ARGS__}
+// clang-format on
 
-/// A log that is inert. It can also be assigned, while no other thread uses the log.
+/// A log that is inert: an initializer, as TG_LOG is.
 #define TG_LOG_DISABLED TG_LOG_VALUE_("", "", TG_NULL_, 0)
 /// The category that timelines show: TG_LOG("com.example.app", TG_POINTS_OF_INTEREST).
 #define TG_POINTS_OF_INTEREST "PointsOfInterest"

@@ -109,7 +109,9 @@ class Header(Case):
             self.assertNotRegex(program.read_bytes(), b"Outer|Whole|com.example|tg_send")
 
     def test_apple_systems_get_os_signpost(self):
-        for compiler, flags in (("clang", [*C, "-fblocks"]), ("clang++", CPP)):
+        # A block that is never copied needs nothing of its runtime but this name.
+        blocks = ["-fblocks", "-Wl,--defsym,_NSConcreteStackBlock=main"]
+        for compiler, flags in (("clang", C + blocks * (sys.platform == "linux")), ("clang++", CPP)):
             program = self.build("signpost_api.c", *flags, *STRICT, "-D__APPLE__",
                                  f"-I{PROGRAMS}/apple", compiler=compiler, linked=False)
             self.assertEqual(run(program), "enabled 0 evaluated 0\n")
@@ -129,8 +131,8 @@ class Header(Case):
     @unittest.skipUnless(shutil.which("zig"), "there is no zig")
     def test_header_compiles_for_macos(self):
         run("zig", "cc", "-target", "aarch64-macos", *C, *STRICT, f"-I{PREFIX}/include",
-            f"-I{PROGRAMS}/apple", "-S", PROGRAMS / "signpost_api.c", "-o", self.folder / "a.s")
-        self.assertIn("_NSConcreteStackBlock", (self.folder / "a.s").read_text())
+            f"-I{PROGRAMS}/apple", "-c", PROGRAMS / "signpost_api.c", "-o", self.folder / "a.o")
+        self.assertIn(b"%{public}s", (self.folder / "a.o").read_bytes())
 
 
 @linux_only

@@ -14,10 +14,6 @@
 #define LEAVE return
 #endif
 
-#if defined(__BLOCKS__) && defined(__linux__)
-void *_NSConcreteStackBlock[32];
-#endif
-
 static struct tg_log app = TG_LOG("com.example.app", TG_POINTS_OF_INTEREST);
 static struct tg_log off = TG_LOG_DISABLED;
 static int evaluated;
@@ -70,7 +66,7 @@ int main(void)
     tg_interval_end(&app, id, "Whole", TG_PUBLIC("m", ++evaluated));
     TG_INTERVAL(&off, "Never", TG_PUBLIC("n", ++evaluated));
     bool was_enabled = tg_signposts_enabled(&app);
-    app = TG_LOG_DISABLED;
+    app = off;
     tg_event(&app, id, "Never", TG_PRIVATE("n", ++evaluated));
     printf("enabled %d evaluated %d\n", was_enabled, evaluated);
     return 0;

@@ -30,8 +30,8 @@ static void *run_thread(void *unused)
     return unused;
 }
 
-/// The threads come in waves and are joined only at the end, so that nothing but the library orders the use of a
-/// chunk by one and then by another.
+/// The threads come in waves and are joined only at the end, so that nothing but the library orders
+/// the use of a chunk by one and then by another.
 static void use_threads(void)
 {
     static pthread_t threads[40];
@@ -85,8 +85,8 @@ static void overflow(void)
     memset(text, 'x', sizeof text - 1);
     kill(getppid(), SIGSTOP);
     for (int i = 0; i < EVENTS; i++) {
-        tg_event(&work, 0, "Flood", TG_PUBLIC("a", text), TG_PUBLIC("b", text), TG_PUBLIC("c", text),
-                 TG_PUBLIC("d", text));
+        tg_event(&work, 0, "Flood", TG_PUBLIC("a", text), TG_PUBLIC("b", text),
+                 TG_PUBLIC("c", text), TG_PUBLIC("d", text));
     }
     kill(getppid(), SIGCONT);
     printf("sent %d\n", EVENTS);

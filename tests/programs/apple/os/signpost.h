@@ -11,7 +11,7 @@
 typedef struct os_log_s {
     const char *subsystem;
     const char *category;
-} *os_log_t;
+} * os_log_t;
 typedef uint64_t os_signpost_id_t;
 
 static inline os_log_t os_log_create(const char *subsystem, const char *category)

@@ -23,10 +23,10 @@ static const char install_advice[] =
 static bool find_tool(struct argv *argv, struct error *err)
 {
     return xctrace_find(argv) ||
-           error_set(err, ERROR_SYSTEM, "neither xctrace nor xcrun is in PATH; %s",
+           error_set(err, ERROR_SYSTEM, "xctrace is not in PATH; %s",
                      INSTRUMENTS_IS_DEFAULT
                          ? install_advice
-                         : "they come with Xcode, on a Mac. Here, record into a .tgist file, "
+                         : "it comes with Xcode, on a Mac. Here, record into a .tgist file, "
                            "without --template and --device");
 }
 

@@ -2,6 +2,7 @@
 #include "report/gauges.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { MOST_ALARMS_SHOWN = 20 };
 
@@ -9,7 +10,7 @@ static struct value value_level(struct document *document, enum gauge gauge, dou
 {
     return level < 0
                ? (struct value){0}
-               : value_shown_as(value_real(document, level, 1),
+               : value_shown_as(value_real(document, round(level * 10) / 10, 1),
                                 document_printf(document, "%s", gauge_format(gauge, level).chars));
 }
 

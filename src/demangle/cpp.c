@@ -41,27 +41,51 @@ static size_t reference_length(struct str text)
     return is_possible && end < text.length && text.chars[end] == '_' ? end + 1 : 0;
 }
 
-/// True at a pack expansion, a pack's size, a local name or an inherited constructor. They print
-/// what they hold any number of times, or not at all.
-static bool is_unpredictable(struct str text)
+/// False where two small letters are no operator, as after the "sp" of "spirit" or "namespace".
+static bool may_be_expression(struct str text)
 {
-    char first = text.chars[0];
-    char second = (char)(text.length > 1 ? text.chars[1] : '\0');
-    return first == 'Z' || (first == 'D' && second == 'p') || (first == 'C' && second == 'I') ||
-           (first == 's' && (second == 'p' || second == 'P'));
+    static const char operators[] =
+        "aa ad an at aw az cc cl cm co cp cv da dc de di dl dn ds dt dv dx eo eq fl fp fr ge gs gt "
+        "il ix le li ls lt mc mi ml mm na ne ng nt nw nx on oo or pl pm pp ps pt qu rc rm rq rs "
+        "sc so sp sr ss st sy sz te ti tl tr tw";
+    return text.length < 2 || !char_is_lower(text.chars[0]) || !char_is_lower(text.chars[1]) ||
+           str_find(str_from(operators), str_head(text, 2)) != STR_NOT_FOUND;
+}
+
+/// What a name holds that bears on its growth. Whatever looks like it counts, even in an
+/// identifier.
+struct survey {
+    size_t references;
+    bool has_packs; // They print what they hold any number of times.
+    /// The first pack, local name or inherited constructor. Each may hold what it does not print.
+    size_t first_unpredictable;
+};
+
+static struct survey survey_name(struct str name)
+{
+    struct survey survey = {.first_unpredictable = name.length};
+    for (size_t i = 0; i + 1 < name.length; i++) {
+        char first = name.chars[i];
+        char second = name.chars[i + 1];
+        bool is_pack = (first == 'D' && second == 'p') || (first == 's' && second == 'P') ||
+                       (first == 's' && second == 'p' && may_be_expression(str_skip(name, i + 2)));
+        if (is_pack || first == 'Z' || (first == 'C' && second == 'I')) {
+            survey.has_packs |= is_pack;
+            survey.first_unpredictable = SMALLER(survey.first_unpredictable, i);
+        }
+        survey.references += reference_length(str_skip(name, i)) > 0;
+    }
+    return survey;
 }
 
 /// Where the next stage ends: before the first reference past `start` that could take an answer
-/// of `size` bytes beyond ROOM. Whatever looks like a reference counts, even in an identifier.
-static size_t end_of_stage(struct str name, size_t start, size_t size)
+/// of `size` bytes beyond ROOM.
+static size_t end_of_stage(struct str name, size_t start, size_t size, size_t first_unpredictable)
 {
-    bool one_at_a_time = false;
     bool is_first = true;
-    for (size_t i = 0; i < name.length; i++) {
-        struct str rest = str_skip(name, i);
-        one_at_a_time |= is_unpredictable(rest);
-        if (i >= start && reference_length(rest) > 0) {
-            if (!is_first && (one_at_a_time || size > ROOM / 2)) {
+    for (size_t i = start; i < name.length; i++) {
+        if (reference_length(str_skip(name, i)) > 0) {
+            if (!is_first && (i >= first_unpredictable || size > ROOM / 2)) {
                 return i;
             }
             size *= 2;
@@ -115,10 +139,12 @@ static void blank_references(struct str name, size_t start, struct buffer *out)
         struct str before = str_head(name, i);
         if (length == 0) {
             length = token_length(rest, &in_literal);
-            for (size_t k = 0; k < length; k++) {
-                bool is_blanked = i + k > start && char_is_digit(rest.chars[0]);
-                buffer_append_char(
-                    out, (char)(is_blanked && rest.chars[k] == '_' ? 'x' : rest.chars[k]));
+            buffer_append(out, str_head(rest, length));
+            char *copy = out->chars + out->length - length;
+            for (size_t k = 0; char_is_digit(rest.chars[0]) && k < length; k++) {
+                if (copy[k] == '_' && i + k > start) {
+                    copy[k] = 'x';
+                }
             }
         } else if (i < start || str_ends_with(before, "sZ")) {
             buffer_append(out, str_head(rest, length));
@@ -138,8 +164,11 @@ static bool demangle_in_stages(struct str name, struct buffer *out)
     // Without references, a byte stands for a few, as "i" does for "int, ".
     size_t size = name.length * 4;
     unsigned unseen = 0;
+    struct survey survey = survey_name(name);
+    bool is_harmless =
+        !survey.has_packs && survey.references < 32 && size <= (size_t)ROOM >> survey.references;
     for (size_t end = 0; size <= ROOM;) {
-        end = end_of_stage(name, end, size);
+        end = is_harmless ? name.length : end_of_stage(name, end, size, survey.first_unpredictable);
         stage.length = 0;
         buffer_append_text(&stage, "_Z");
         if (end == name.length) {

@@ -177,6 +177,14 @@ class Names(support.TestCase):
         self.assert_unchanged(
             f"_Z1fIJEEvDpFv1A{doubling_cpp_types(1, 60)}T_E{substitution(61)}")
 
+    def test_cpp_name_cannot_grow_unseen_in_a_local_name(self):
+        self.assert_unchanged(f"_ZZ1fIiEFv1A{doubling_cpp_types(2, 60)}EvEN1B1gE{substitution(61)}")
+
+    def test_cpp_pack_expression_is_told_from_a_word(self):
+        self.assert_read([("_ZN6spirit4spanI1AEEvS1_S1_", "void spirit::span<A>(A, A)")])
+        self.assert_unchanged(
+            f"_Z1fIJEEvDTcl1gspcvFv1A{doubling_cpp_types(1, 60)}T_Efp_EE{substitution(60)}")
+
     def test_deep_nesting_is_refused(self):
         self.assert_unchanged("_Z1f" + "P" * 9000 + "i", "_RINvC1a1f" + "R" * 9000 + "uE",
                               "$sSi" + "Sg" * 5000, "$s1a" + "1bV" * 5000, "$sSi" + "m" * 10 ** 6)

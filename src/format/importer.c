@@ -28,15 +28,30 @@ static bool explain_unknown(const struct source *source, struct error *err)
                          "it again and read its errors");
     }
     struct str root = xml_first_element(source->head);
-    if (root.length > 0) {
+    bool is_root_cut = root.chars + root.length == source->head.chars + source->head.length;
+    if (root.length > 0 && !is_root_cut) {
         return error_set(err, ERROR_INPUT,
                          "this is XML with the root <%.*s>, not an xctrace export, whose root is "
                          "<trace-query-result>; make one with: " XCTRACE_EXPORT_EXAMPLE,
                          STR_ARGS(root));
     }
-    if (str_starts_with(str_trim(source->head), "<?xml")) {
+    if (root.length > 0 || str_starts_with(str_trim(source->head), "<?xml")) {
         return error_set(err, ERROR_INPUT,
                          "the XML is cut off before its first element; export it again");
+    }
+    static const char *const crash_marks[] = {"\"bug_type\"", "\nException Type:", NULL};
+    if (str_contains_any(source->head, crash_marks)) {
+        return error_set(err, ERROR_INPUT,
+                         "this is a crash report, not a profile; `tracegist symbolicate` names its "
+                         "frames");
+    }
+    static const char *const binary_starts[] = {"\177ELF",          "\xCF\xFA\xED\xFE",
+                                                "\xCE\xFA\xED\xFE", "\xCA\xFE\xBA\xBE",
+                                                "\xCA\xFE\xBA\xBF", NULL};
+    if (str_starts_with_any(source->head, binary_starts)) {
+        return error_set(err, ERROR_INPUT,
+                         "this is a binary, not a profile; `tracegist record` profiles a program, "
+                         "and --symbols takes one for its names");
     }
     return error_set(err, ERROR_INPUT,
                      "this is no kind of profile that tracegist reads; `tracegist --help` lists "

@@ -130,6 +130,9 @@ class Refusals(Case):
             "recorded but is empty": export([]),
             "matched none": '<?xml version="1.0"?>\n<trace-query-result>\n</trace-query-result>',
             "none of the 3 rows": export(rows("- 3")),
+            "cut off before its first element": '<?xml version="1.0"?>\n<trace-q',
+            "crash report, not a profile": '{"bug_type":"309"}\n{}\n',
+            "binary, not a profile": b"\x7fELF\2\1\1" + bytes(57),
             "no kind of profile": bytes(range(256)),
         }
         for expected, content in cases.items():

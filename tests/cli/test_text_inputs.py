@@ -236,6 +236,14 @@ class PerfScript(Case):
                          {("(no symbols)", "libcodec.so"), ("clamp", "my app 2"),
                           ("main", "my app 2")})
 
+    def test_clone_that_perf_calls_inlined_belongs_to_a_caller_close_by(self):
+        text = ("app 1/1 1.0: 5 cpu-clock:\n\t3f9c0 msort_with_tmp+0x60 (inlined)\n"
+                "\t3fd35 qsort_r+0xb5 (/lib/libc.so.6)\n\t12e5 main+0x55 (/opt/app)\n\n"
+                "app 1/1 2.0: 3 cpu-clock:\n\t1200 compare+0x4 (inlined)\n"
+                "\t3fd35 qsort_r+0xb5 (/lib/libc.so.6)\n\t12e5 main+0x55 (/opt/app)\n\n")
+        self.assertEqual(self.folded("-", "--hide-system", stdin=text),
+                         {"main": 5, "main;compare": 3})
+
     def test_each_event_is_a_table(self):
         self.assertIn("other_table", self.codes(PERF))
         summary = self.json("summary", PERF, "--table", "page-faults")

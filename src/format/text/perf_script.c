@@ -6,6 +6,9 @@
 #define DATA_MAGIC "PERFILE2"
 #define FIRST_KERNEL_ADDRESS UINT64_C(0xFFFF000000000000)
 
+/// Addresses can be offsets into each object, so only a short distance tells of a common one.
+enum { NEARBY_BYTES = 32 * 1024 };
+
 enum frame_role { SEEN_AS_ROOT = 1, SEEN_AS_CALLEE = 2 };
 
 struct perf_reader {
@@ -100,8 +103,9 @@ static bool read_source_line(struct perf_reader *reader, struct str text)
 }
 
 /// An inlined frame has no object, but the function that holds it follows at the same address. It
-/// does not where perf takes an alias for inlining, which is common in the C library; there a name
-/// that is reserved for the implementation marks system code.
+/// does not where perf takes an alias or a compiler's clone for inlining, as is common in the C
+/// library. There a name that is reserved for the implementation marks system code, and any other
+/// belongs to the object of a caller that lies close by.
 static void place_inlined_frames(struct perf_reader *reader)
 {
     struct profile *profile = reader->profile;
@@ -115,6 +119,10 @@ static void place_inlined_frames(struct perf_reader *reader)
                 frame.image = outer.image;
             } else if (str_starts_with(profile_str(profile, name), "_")) {
                 frame.image = intern_object(profile, STR("[unknown]"));
+            } else if (LARGER(outer.address, frame.address) -
+                           SMALLER(outer.address, frame.address) <
+                       NEARBY_BYTES) {
+                frame.image = outer.image;
             }
             *id = intern_frame(profile, frame, name);
         }

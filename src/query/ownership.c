@@ -41,9 +41,12 @@ static const char *const rust_library_starts[] = {
     "core::convert::", "core::fmt::", "core::hash::", "core::hint::", "core::intrinsics::",
     "core::iter::", "core::mem::", "core::num::", "core::ops::", "core::option::", "core::panic",
     "core::ptr::", "core::result::", "core::slice::", "core::str::", "core::sync::atomic::",
+    "core::time::Duration::", "core::f32::", "core::f64::",
     "alloc::alloc::", "alloc::borrow::", "alloc::boxed::", "alloc::collections::", "alloc::fmt::",
     "alloc::raw_vec::", "alloc::rc::", "alloc::slice::", "alloc::str::", "alloc::string::",
     "alloc::sync::", "alloc::vec::", NULL};
+
+static const char *const rust_closure_shims[] = {"<F as alloc::boxed::", "<F as core::", NULL};
 
 static const char *const toolchain_namespaces[] = {
     "std", "core", "alloc", "hashbrown", "test", "proc_macro", "compiler_builtins", "panic_unwind",
@@ -105,10 +108,16 @@ static bool is_in_foreign_namespace(struct str name)
 }
 
 /// Some recorders end a stack with a marker, or with the null return address of its first frame.
-static bool is_placeholder(struct str name)
+/// And Instruments finds no image for a return address that it left signed, as only Apple's arm64e
+/// code signs them.
+static bool is_stray_address(const struct function *function, struct str name)
 {
     uint64_t address = 0;
-    return number_parse_hex(name, &address) && (address <= 1 || address >= UINT64_MAX - 1);
+    if (!number_parse_hex(name, &address)) {
+        return false;
+    }
+    bool is_signed = function->module.index == 0 && address >> 48 != 0 && address >> 48 != 0xFFFF;
+    return is_signed || address <= 1 || address >= UINT64_MAX - 1;
 }
 
 enum trait {
@@ -125,7 +134,7 @@ static bool is_runtime(const struct profile *profile, const struct function *fun
 {
     struct str name = profile_str(profile, function->name);
     if (function->is_unnamed) {
-        return is_placeholder(name);
+        return is_stray_address(function, name);
     }
     if ((traits & TRAIT_OWN_SOURCE) != 0) {
         return false;
@@ -133,7 +142,8 @@ static bool is_runtime(const struct profile *profile, const struct function *fun
     return ((traits & TRAIT_TOOLCHAIN_SOURCE) != 0 && !is_in_foreign_namespace(name)) ||
            str_starts_with_any(skip_type_syntax(name), runtime_starts) ||
            str_starts_with_any(skip_type_syntax(name), rust_library_starts) ||
-           str_is(name, "_start") || str_ends_with(name, "@plt");
+           str_starts_with_any(name, rust_closure_shims) || str_is(name, "_start") ||
+           str_ends_with(name, "@plt");
 }
 
 static bool is_target(const struct selection *selection, string_id module)
@@ -165,6 +175,32 @@ static bool is_in_system_module(const struct selection *selection, const struct 
            (is_system && (traits & TRAIT_CHILD) == 0 && !is_target(selection, function->module));
 }
 
+/// Go can live anywhere. Its own code gives the folder away: "ROOT/src/", or nothing.
+static struct str find_go_library(const struct profile *profile)
+{
+    for (size_t i = 1; i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        struct str path = profile_str(profile, frame->file);
+        if (str_ends_with(path, ".go") || str_ends_with(path, ".s")) {
+            struct str folder = str_head(path, path.length - str_base_name(path).length);
+            string_id name = profile->functions.items[frame->function.index].name;
+            if (str_starts_with(profile_str(profile, name), "runtime.") &&
+                str_take_suffix(&folder, "runtime/") && str_ends_with(folder, "/src/")) {
+                return folder;
+            }
+        }
+    }
+    return STR("");
+}
+
+/// Built with -trimpath, Go's runtime has paths such as "runtime/proc.go".
+static bool is_go_library(struct str path, struct str library)
+{
+    return (library.length > 0 && str_equal(str_head(path, library.length), library)) ||
+           (str_starts_with(path, "runtime/") &&
+            (str_ends_with(path, ".go") || str_ends_with(path, ".s")));
+}
+
 /// Returns the traits of each function, gathered from its frames.
 static uint8_t *gather_traits(const struct profile *profile)
 {
@@ -185,12 +221,15 @@ static uint8_t *gather_traits(const struct profile *profile)
             of_image[i] |= is_child[profile->images.items[i].name.index] ? TRAIT_CHILD : 0;
         }
     }
+    struct str go_library = find_go_library(profile);
     for (size_t i = 1; i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
         uint8_t *file = &of_file[frame->file.index];
         struct str path = profile_str(profile, frame->file);
         if (*file == 0 && path.length > 0 && !str_ends_with(path, "<compiler-generated>")) {
-            *file = ownership_is_toolchain_source(path) ? TRAIT_TOOLCHAIN_SOURCE : TRAIT_OWN_SOURCE;
+            *file = ownership_is_toolchain_source(path) || is_go_library(path, go_library)
+                        ? TRAIT_TOOLCHAIN_SOURCE
+                        : TRAIT_OWN_SOURCE;
         }
         traits[frame->function.index] |=
             (uint8_t)(*file | of_image[frame->image.index] |

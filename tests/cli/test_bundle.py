@@ -168,3 +168,12 @@ class Reading(folded.TestCase):
             run.sample([app.at(name, generator.randint(1, 16)) for name in stack], weight=weight)
             expected[";".join(reversed(stack))] += weight
         self.assertEqual(self.folded(self.save(run)), expected)
+
+
+class Ownership(folded.TestCase):
+    def test_signed_return_address_is_not_our_code(self):
+        run = bundle.example()
+        app, libc = run.images
+        run.sample([libc.at("qsort"), 0x5B1B_4400_0000_0000 | libc.at("qsort"), app.at("main")], 50)
+        file = self.write("a.zip", bundle.zipped(bundle.Bundle([run]).files()))
+        self.assertEqual(self.json("summary", file)["self"][0]["function"], "main")

@@ -40,6 +40,16 @@ class Pprof(folded.TestCase):
             self.assertEqual(self.folded("-", stdin=content),
                              {"main;helper": 30_000, "main;0x1030": 10_000})
 
+    def test_go_library_is_system_code_wherever_go_lives(self):
+        places = [("main.work", "/home/me/src/app/main.go"), ("sort.Slice", "/odd/src/sort/slice.go"),
+                  ("runtime.mallocgc", "/odd/src/runtime/malloc.go")]
+        content = encode([
+            (1, [(1, 1), (2, 2)]), (2, [(1, 3), (1, 2), (1, 1), (2, 7)]),
+            *[(4, [(1, n), (4, [(1, n), (2, 10)])]) for n in (1, 2, 3)],
+            *[(5, [(1, n), (2, 2 * n + 1), (4, 2 * n + 2)]) for n in (1, 2, 3)],
+            *[(6, text) for text in ("", "samples", "count", *sum(places, ()))]])
+        self.assertEqual(self.folded("-", "--hide-system", stdin=content), {"main.work": 7})
+
     def test_counts_lines_and_duration(self):
         summary = self.json("summary", "-", stdin=GOOD)
         self.assertEqual([summary[key] for key in ("process", "unit", "samples", "duration_ns")],

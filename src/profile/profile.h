@@ -203,6 +203,7 @@ struct conditions {
     string_id model;
     bool is_attached; // The target ran before the recording began.
     bool samples_waiting_threads;
+    bool has_exact_leaves; // Of an Instruments that does not yet store a leaf's address plus one.
 };
 
 struct run {

@@ -76,6 +76,19 @@ static bool has_origin(const struct profile *profile, const char *const *formats
     return false;
 }
 
+/// Instruments stores the leaf's address plus one, except in old bundles and in raw samples.
+static bool has_late_leaves(const struct profile *profile)
+{
+    bool is_late = false;
+    for (size_t i = 0; i < profile->tables.count; i++) {
+        const struct table *table = &profile->tables.items[i];
+        is_late |= table->has_stacks && table->samples.count > 0 &&
+                   table->rank != RANK_RAW_SAMPLES &&
+                   !profile->runs.items[table->run].conditions.has_exact_leaves;
+    }
+    return is_late && has_origin(profile, (const char *const[]){"xctrace", "bundle", NULL});
+}
+
 /// What the addresses of a profile mean depends on who wrote it.
 static void place_image(struct namer *namer, size_t index, const struct object *object)
 {
@@ -83,10 +96,9 @@ static void place_image(struct namer *namer, size_t index, const struct object *
     struct image_state *image = &namer->images[index];
     image->load_address = profile->images.items[index].load_address;
     if (object->format == OBJECT_MACHO) {
-        // Instruments stores the leaf's address plus one. On Arm that is the same instruction.
+        // On Arm, one byte later is the same instruction.
         image->leaf_is_late =
-            has_origin(profile, (const char *const[]){"xctrace", "bundle", NULL}) &&
-            !str_starts_with(str_from(object->architecture), "arm");
+            has_late_leaves(profile) && !str_starts_with(str_from(object->architecture), "arm");
     } else if (has_origin(profile, (const char *const[]){"pprof", NULL})) {
         // pprof gives the start of the code's mapping, less its offset in the file.
         image->load_address -= elf_code_skew(object);

@@ -3,9 +3,11 @@
 import re
 import shlex
 import shutil
+import uuid
 from dataclasses import dataclass
 
 import binaries
+import bundle
 import xctrace
 from binaries import elf, line_of, macho
 from protobuf import encode
@@ -68,6 +70,19 @@ class Reports(binaries.TestCase):
         self.assertEqual(self.stacks(*words), {"main;crunch": 4 * xctrace.MS})
         self.assertEqual(self.json("summary", *words)["self"][0]["line"],
                          line_of("work.c", "total += blend"))
+
+    def test_only_a_recent_bundle_stores_its_leaves_one_byte_late(self):
+        build = macho("x86_64")
+
+        class Listed(bundle.Image):
+            uuid = uuid.UUID(binaries.uuid(build.binary))
+
+        for version, late in ((10, 0), (16, 1)):
+            run = bundle.Run(images=[Listed("/apps/App", BASE)])
+            run.sample([binaries.symbols(build.binary)["crunch"] + late])
+            file = self.write("a.zip", bundle.zipped(bundle.Bundle([run], version).files()))
+            self.assertEqual(self.stacks(file, "--symbols", build.dsym, "--no-inlines"),
+                             {"crunch": xctrace.MS})
 
     def test_a_signed_return_address(self):
         export = self.export(signature=0x2D5A_8000_0000_0000)

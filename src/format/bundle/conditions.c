@@ -88,6 +88,7 @@ void conditions_read_form(struct bundle_run *run)
         read_info(run, info, conditions);
     } else {
         read_summary(run, conditions);
+        conditions->has_exact_leaves = true;
     }
     read_target(run, conditions);
     conditions->duration_ns = integer_up_to(keyed_field(run->data, "runningTime"), MAX_TIME_NS);

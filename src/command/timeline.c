@@ -7,6 +7,7 @@ static bool run(struct request *request, struct host *host, struct error *err)
     struct report_options options = options_report(request, host);
     struct query query = options_query(request, false);
     query.allows_idle = true;
+    query.allows_only_intervals = true;
     CLEANUP(input_deinit) struct input input = {WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS};
     return input_view(&input, request, query, host, err) &&
            timeline_write(&input.view, &options, host->out, err);

@@ -21,8 +21,9 @@ struct query {
     const char *during;
     struct text_list focus;
     struct text_list ignore;
-    bool allows_idle; // A time in which no thread ran is an answer, not an error.
-    bool shows_waits; // The same, where the waits in that time were recorded.
+    bool allows_idle;           // A time in which no thread ran is an answer, not an error.
+    bool allows_only_intervals; // So are hangs, hitches or thermal states without any samples.
+    bool shows_waits;           // The same, where the waits in that time were recorded.
 
     bool show_system;
     bool by_thread;

@@ -169,7 +169,7 @@ static bool explain_choice(const struct selection *selection, struct error *err)
                           profile_text(profile, table->name));
         }
     }
-    if (choices.length == 0) {
+    if (choices.length == 0 || (selection->query->run == 0 && selection->query->table == NULL)) {
         return explain_no_samples(profile, err) || point_to_signposts(profile, err);
     }
     return error_set(err, ERROR_USAGE, "%s matches no samples; there are samples in %s",
@@ -277,6 +277,38 @@ static void note_unread_files(struct selection *selection, const struct choice *
     }
 }
 
+/// Without any samples, a run with intervals stands for itself, through an empty table.
+static bool add_part_for_intervals(struct selection *selection)
+{
+    static const struct table no_samples = {.unit = UNIT_COUNT};
+    const struct profile *profile = selection->profile;
+    struct part part = {.table = &no_samples};
+    for (size_t i = 0; i < profile->tables.count; i++) {
+        if (has_samples(&profile->tables.items[i])) {
+            return false;
+        }
+    }
+    for (size_t i = profile->intervals.count; i-- > 0;) {
+        const struct interval *interval = &profile->intervals.items[i];
+        const struct run *run = &profile->runs.items[interval->run];
+        if (str_is(profile_str(profile, interval->name), "Unknown")) {
+            continue; // The thermal state of a Mac that reports none.
+        }
+        if (part.run == NULL ? query_allows_run(selection->query, run)
+                             : run->recording == part.run->recording) {
+            part.run = run;
+            part.length_ns = LARGER(part.length_ns, interval->end_ns);
+        }
+    }
+    if (part.run != NULL) {
+        ARRAY_PUSH(&selection->parts, part);
+        selection->unit = UNIT_COUNT;
+        selection->has_counts = false;
+        selection->lacks_samples = true;
+    }
+    return part.run != NULL;
+}
+
 bool select_tables(struct selection *selection, struct error *err)
 {
     const struct profile *profile = selection->profile;
@@ -303,7 +335,10 @@ bool select_tables(struct selection *selection, struct error *err)
         }
     }
     if (selection->parts.count == 0) {
-        return explain_choice(selection, err);
+        const struct query *query = selection->query;
+        return (query->allows_only_intervals && query->table == NULL &&
+                add_part_for_intervals(selection)) ||
+               explain_choice(selection, err);
     }
     note_unread_files(selection, &choice);
     return true;

@@ -48,7 +48,8 @@ static void keep_target(struct selection *selection, const struct presence *pres
         has_target |= presence->processes[i] && process->origin == part->run->origin &&
                       process->pid == target;
     }
-    if (target != UNKNOWN && !has_target && !warning_list_has(&profile->warnings, "toc_mismatch")) {
+    if (target != UNKNOWN && !has_target && !selection->lacks_samples &&
+        !warning_list_has(&profile->warnings, "toc_mismatch")) {
         warning_add(&selection->warnings, SEVERITY_WARNING, "target_without_samples",
                     "the target, %s (pid %" PRId64 "), has no samples, so all processes are shown",
                     profile_text(profile, part->run->conditions.target_name), target);

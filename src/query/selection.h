@@ -27,6 +27,7 @@ struct selection {
     const struct profile *profile;
     const struct query *query;
     ARRAY(struct part) parts; // At least one.
+    bool lacks_samples;       // Only if the query allows that.
     bool has_window;
     bool *keeps_process; // By process id.
     bool *keeps_thread;  // By thread id; false for all of a process that is not kept.

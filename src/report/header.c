@@ -71,7 +71,9 @@ static void add_recording_line(struct report *report, const struct selection *se
     document_line(document, "Process: %s  Duration: %s  Template: %s%s", process,
                   has_span ? unit_format_seconds(span_ns).chars : "unknown",
                   template_name[0] == '\0' ? "unknown" : template_name,
-                  has_span && !has_duration ? "  (duration is up to the last sample)" : "");
+                  !has_span || has_duration  ? ""
+                  : selection->lacks_samples ? "  (duration is up to the last interval)"
+                                             : "  (duration is up to the last sample)");
 }
 
 const char *header_weight_name(const struct selection *selection)
@@ -89,7 +91,9 @@ static void add_weight_line(struct report *report, const struct selection *selec
 {
     struct document *document = &report->document;
     struct value samples = header_samples(report, selection, selection->samples);
-    struct value weight = value_weight(document, selection->weight, selection->unit);
+    struct value weight = selection->lacks_samples
+                              ? (struct value){0}
+                              : value_weight(document, selection->weight, selection->unit);
     // The half-width of a 95% interval for a share of one half, where it is widest.
     double points = selection->has_counts ? fmin(98 / sqrt(selection->effective_samples), 50) : NAN;
     struct value error = value_real(document, points, points < 0.095 ? 2 : points < 0.95);
@@ -97,6 +101,10 @@ static void add_weight_line(struct report *report, const struct selection *selec
     document_fact(document, "samples", samples);
     document_fact(document, "weight", weight);
     document_fact(document, "sampling_error_points", error);
+    if (selection->lacks_samples) {
+        document_line(document, "There are no samples, so what ran at these times is unknown.");
+        return;
+    }
     const char *name = header_weight_name(selection);
     const char *total = strcmp(name, "CPU") == 0    ? "CPU"
                         : strcmp(name, "Wall") == 0 ? "wall time"

@@ -230,7 +230,8 @@ static void add_chart(struct report *report, const struct timeline *timeline)
         : is_time   ? "all of that time"
                     : value_weight(document, peak, selection->unit).shown);
     struct section *table =
-        document_table(document, "threads", title, chart_columns, COUNT_OF(chart_columns));
+        document_table(document, "threads", selection->lacks_samples ? "OVER TIME" : title,
+                       chart_columns, COUNT_OF(chart_columns));
     add_axis(document, buckets, table);
     add_threads(report, timeline, table, full);
     if (timeline->threads.count > 1) {
@@ -291,7 +292,9 @@ static void build(struct report *report, void *context)
     CLEANUP(naming_deinit) struct naming naming = {report, selection->profile};
     header_add(report, selection);
     add_chart(report, timeline);
-    events_add_next(report, &timeline->events);
+    if (!selection->lacks_samples) {
+        events_add_next(report, &timeline->events);
+    }
     add_windows(&naming, timeline);
     events_add_tables(report, &timeline->events);
     points_of_interest_add_table(report, &timeline->points);

@@ -78,6 +78,14 @@ class Timeline(report_case.TestCase):
         self.assertEqual([row["function"] for row in selected["self"]], ["spike"])
         self.assertIn("hangs", codes(self.json("summary", self.file, hangs)))
 
+    def test_hangs_alone_are_listed(self):
+        hangs = self.hangs((400, 200, "Hang"), (650, 150, "Microhang"))
+        report = self.json("timeline", hangs, "--start", "620ms")
+        self.assertEqual([(row["name"], row["cpu_ns"]) for row in report["hangs"]],
+                         [("Microhang", None)])
+        self.assertEqual((report["weight"], report["next"]), (None, []))
+        self.tracegist("summary", hangs, status=3)
+
     def test_a_hang_without_samples_leads_to_the_threads(self):
         report = self.follow(self.json("timeline", self.file, self.hangs((650, 200, "Hang"))))
         self.assertEqual((report["command"], report["main_thread_waits"]), ("threads", True))

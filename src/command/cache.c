@@ -24,6 +24,7 @@ void cache_key_add_file(struct cache_key *key, const char *path)
 void cache_key_deinit(struct cache_key *key)
 {
     buffer_deinit(&key->words);
+    buffer_deinit(&key->parts);
 }
 
 static struct cache_entry *take(struct profile_cache *cache, size_t index)
@@ -57,11 +58,13 @@ const struct profile *cache_find(struct profile_cache *cache, const struct cache
         if (!str_equal(buffer_str(&entry->key.words), buffer_str(&key->words))) {
             continue;
         }
-        if (!key->stamp.is_unsure && !entry->key.stamp.is_unsure &&
-            entry->key.stamp.hash == key->stamp.hash) {
+        bool is_current = !key->stamp.is_unsure && !entry->key.stamp.is_unsure &&
+                          entry->key.stamp.hash == key->stamp.hash;
+        struct str parts = buffer_str(&entry->key.parts);
+        if (is_current && (parts.length == 0 || str_equal(parts, buffer_str(&key->parts)))) {
             return lend(cache, take(cache, i));
         }
-        if (!entry->is_lent) {
+        if (!is_current && !entry->is_lent) {
             release(cache, i);
         }
     }

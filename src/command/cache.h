@@ -9,6 +9,7 @@
 struct cache_key {
     struct buffer words; // What is read, and how.
     struct stamp stamp;  // Of the files among them.
+    struct buffer parts; // Which parts are read. A profile that is kept with none serves for any.
 };
 
 /// A zeroed cache is empty.

@@ -74,12 +74,34 @@ static void make_key(struct cache_key *key, struct request *request, struct text
                      struct import_options options)
 {
     struct text_list symbols = request_texts(request, &symbols_option);
-    cache_key_add(key, arena_printf(&request->arena, "%zu %u %u %d %s", files.count, options.run,
-                                    options.wants, options.via_xctrace,
-                                    options.table == NULL ? "" : options.table));
+    cache_key_add(key, arena_printf(&request->arena, "%zu %d", files.count, options.via_xctrace));
     for (size_t i = 0; i < files.count + symbols.count; i++) {
         cache_key_add_file(key, i < files.count ? files.items[i] : symbols.items[i - files.count]);
     }
+    buffer_printf(&key->parts, "%u %u %s", options.run, options.wants,
+                  options.table == NULL ? "" : options.table);
+    // Other kinds of table are added up while they are read, within the query's window.
+    unsigned kept_whole = WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS | WANT_CONTENTS;
+    for (size_t i = 0; (options.wants & ~kept_whole) != 0 && i < request->settings.count; i++) {
+        const struct setting *setting = &request->settings.items[i];
+        if (setting->option->is_carried) {
+            buffer_printf(&key->parts, "%c%s %s", '\0', setting->option->name,
+                          setting->text == NULL ? "" : setting->text);
+        }
+    }
+}
+
+/// True if each file is of a format whose importer reads all of it, whatever the options.
+static bool was_read_whole(const struct profile *profile, struct import_options options)
+{
+    static const char *const formats[] = {"xctrace export", "pprof",     "folded",
+                                          "perf script",    "Deep Copy", "sample report",
+                                          "spindump",       NULL};
+    bool is_whole = !options.via_xctrace;
+    for (size_t i = 0; i < profile->origins.count; i++) {
+        is_whole &= str_starts_with_any(str_from(profile->origins.items[i].format), formats);
+    }
+    return is_whole;
 }
 
 bool input_load(struct input *input, struct request *request, struct text_list files,
@@ -89,11 +111,15 @@ bool input_load(struct input *input, struct request *request, struct text_list f
         return read_files(input, request, files, host, err);
     }
     CLEANUP(cache_key_deinit) struct cache_key key = {0};
-    make_key(&key, request, files, options_for(input, request, host));
+    struct import_options options = options_for(input, request, host);
+    make_key(&key, request, files, options);
     input->profile = cache_find(host->cache, &key);
     if (input->profile == NULL) {
         if (!read_files(input, request, files, host, err)) {
             return false;
+        }
+        if (was_read_whole(&input->owned, options)) {
+            key.parts.length = 0;
         }
         input->profile = cache_keep(host->cache, &key, &input->owned);
     }

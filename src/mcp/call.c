@@ -93,6 +93,19 @@ static bool writes_file(const struct tool *tool, const struct request *request)
     return false;
 }
 
+/// A file gets the whole report, and CSV cannot be fitted, only cut.
+static bool takes_default_budget(const struct tool *tool, const struct request *request)
+{
+    for (size_t i = 0; i < request->settings.count; i++) {
+        const struct setting *setting = &request->settings.items[i];
+        if (setting->option == &budget_option ||
+            (setting->option->kind == OPTION_CHOICE && strcmp(setting->text, "csv") == 0)) {
+            return false;
+        }
+    }
+    return !writes_file(tool, request);
+}
+
 static bool run(const struct tool *tool, struct request *request, struct profile_cache *cache,
                 struct buffer *text, struct error *err)
 {
@@ -101,7 +114,7 @@ static bool run(const struct tool *tool, struct request *request, struct profile
         !check_paths(tool, request, err)) {
         return false;
     }
-    if (request_find(request, &budget_option) == NULL && !writes_file(tool, request) &&
+    if (takes_default_budget(tool, request) &&
         !request_set(request, &budget_option,
                      arena_printf(&request->arena, "%zu", tool->budget_bytes), err)) {
         return false;

@@ -27,9 +27,9 @@ static const struct tool tools[] = {
 /// The list is paid for in a model's context, so an option is described only by the first tool that
 /// has it. Later tools name these again, and take the others without naming them.
 static const char *const named_again[] = {
-    "--threshold", "--depth",  "--run",    "--metric", "--process",     "--thread",
-    "--start",     "--end",    "--during", "--focus",  "--show-system", "--by-thread",
-    "--symbols",   "--budget", "--output", "--margin", "--ignore",      NULL};
+    "--threshold", "--depth",   "--metric", "--process", "--thread",
+    "--start",     "--end",     "--during", "--focus",   "--show-system",
+    "--by-thread", "--symbols", "--budget", "--margin",  NULL};
 /// These only say the default, or what another option says.
 static const char *const never_named[] = {"--hide-system", "--json", NULL};
 
@@ -140,7 +140,9 @@ static void write_tool(const struct tool *tool, bool allows_effects, struct opti
     tool_list_options(tool, &options);
     for (size_t i = 0; i < options.count; i++) {
         const struct option *option = options.items[i];
-        bool is_first = add_option(described, option);
+        // Several commands have a --format of their own, for forms that a model has no use for.
+        bool is_format = strcmp(option->name, format_option.name) == 0;
+        bool is_first = add_option(described, is_format ? &format_option : option);
         if ((allows_effects || !option->has_effects) && is_named(option, is_first)) {
             buffer_append_text(out, ",\"");
             tool_append_argument_name(out, option);

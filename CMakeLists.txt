@@ -34,7 +34,7 @@ pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c>=0.15)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main|manual/.*)\\.c$")
 if(APPLE)
   list(FILTER sources EXCLUDE REGEX "_linux\\.c$")
   set(platform_features _DARWIN_C_SOURCE)
@@ -61,7 +61,7 @@ target_link_libraries(tracegist_core PUBLIC $<IF:$<PLATFORM_ID:Darwin>,c++,supc+
 add_executable(tracegist src/cli/main.c)
 target_compile_options(tracegist PRIVATE ${warnings})
 target_link_libraries(tracegist PRIVATE tracegist_core)
-install(TARGETS tracegist)
+add_subdirectory(packaging)
 
 if(NOT APPLE)
   find_package(Threads REQUIRED)

@@ -13,14 +13,14 @@ WITH_KEGS = PATH="$(subst $(empty) ,,$(KEGS))$$PATH"
 
 RUN_TESTS = python3 tests/run.py $(if $(UPDATE),--update) $(TESTS) --build
 
-.PHONY: all demo test sanitize lint format fuzz check-macos bench install clean
+.PHONY: all demo test sanitize lint format fuzz check-macos bench install package check-install clean
 # Targets share build folders and the package manager's lock. Each is parallel within itself.
 .NOTPARALLEL:
 export JOBS
 
 all:
 	@scripts/install-deps build
-	@scripts/build "$(BUILD)" tracegist
+	@scripts/build "$(BUILD)" installable
 
 demo: all
 	"$(BUILD)/tracegist" summary examples/feed.xml examples/feed-toc.xml
@@ -58,7 +58,15 @@ bench: all
 	@$(WITH_KEGS) python3 bench/run.py --build "$(BUILD)" $(BENCH)
 
 install: all
-	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+	@cmake --install "$(BUILD)" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+package: all
+	@scripts/install-deps pack
+	@packaging/package "$(BUILD)"
+
+check-install:
+	@scripts/install-deps build pack
+	@packaging/check-install
 
 clean:
 	rm -rf "$(BUILD)"

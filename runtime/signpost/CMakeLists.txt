@@ -28,7 +28,8 @@ else()
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(tracegist signpost signpost_static)
-  set(signpost_libraries "-L\${libdir} -ltracegist-signpost")
+  # With the rpath a program starts under any prefix, without LD_LIBRARY_PATH or ldconfig.
+  set(signpost_libraries "-L\${libdir} -Wl,-rpath,\${libdir} -ltracegist-signpost")
 endif()
 
 install(DIRECTORY ../../include/tracegist DESTINATION include)

@@ -53,6 +53,17 @@ void help_write_command(const struct command *command, struct buffer *out)
     }
 }
 
+const char help_files[] =
+    "A FILE is a .tgist recording, a .trace bundle (folder or zip), an xctrace "
+    "export or its toc, Deep "
+    "Copy text, a sample or spindump report, folded stacks, perf script output, a "
+    "pprof profile or MetricKit diagnostics, and is recognised by its content. It "
+    "may be gzipped, and - is "
+    "standard input. Several files make one profile.";
+const char help_exit_status[] =
+    "Exit status: 0 done, 1 a limit was broken, 2 wrong usage, 3 unusable input, 4 "
+    "system error or missing tool, 5 inconclusive.";
+
 void help_write_overview(struct buffer *out)
 {
     buffer_append_text(out, "Usage: tracegist COMMAND [OPTION...] FILE...\n\n"
@@ -66,19 +77,9 @@ void help_write_overview(struct buffer *out)
         buffer_printf(out, "  %s\n", (*command)->examples[0]);
     }
     buffer_append_char(out, '\n');
-    write_wrapped(out,
-                  "A FILE is a .tgist recording, a .trace bundle (folder or zip), an xctrace "
-                  "export or its toc, Deep "
-                  "Copy text, a sample or spindump report, folded stacks, perf script output, a "
-                  "pprof profile or MetricKit diagnostics, and is recognised by its content. It "
-                  "may be gzipped, and - is "
-                  "standard input. Several files make one profile.",
-                  0, 0);
+    write_wrapped(out, help_files, 0, 0);
     buffer_append_char(out, '\n');
-    write_wrapped(out,
-                  "Exit status: 0 done, 1 a limit was broken, 2 wrong usage, 3 unusable input, 4 "
-                  "system error or missing tool, 5 inconclusive.",
-                  0, 0);
+    write_wrapped(out, help_exit_status, 0, 0);
     buffer_append_text(out, "\n`tracegist COMMAND --help` lists a command's options; `tracegist "
                             "--version` gives the version.\n");
 }

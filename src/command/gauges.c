@@ -199,7 +199,7 @@ static void finish_child(struct watch *watch)
     struct gauge_log *log = &watch->view.log;
     bool is_cut_short = strcmp(log->ending, "time_limit") == 0;
     if (is_cut_short) {
-        kill(watch->child.pid, SIGTERM);
+        family_signal(&watch->family, SIGTERM);
         for (int64_t end_ns = clock_now_ns() + GRACE_NS;
              !has_ended(watch) && clock_now_ns() < end_ns;) {
             pause_watch(watch, end_ns);
@@ -208,9 +208,13 @@ static void finish_child(struct watch *watch)
     }
     int status = child_wait(&watch->child);
     log->status = watch->host->status = is_cut_short ? 0 : status;
-    // The kernel also knows of a peak that fell between two readings.
-    int64_t peak_bytes = host_resident_bytes(watch->child.usage.ru_maxrss);
-    log->total.memory_bytes = LARGER(log->total.memory_bytes, peak_bytes);
+    // The kernel also knows of a peak between two readings. Up to our own size, it may be ours,
+    // from before the exec.
+    struct rusage own;
+    if (getrusage(RUSAGE_SELF, &own) == 0 && watch->child.usage.ru_maxrss > own.ru_maxrss) {
+        int64_t peak_bytes = host_resident_bytes(watch->child.usage.ru_maxrss);
+        log->total.memory_bytes = LARGER(log->total.memory_bytes, peak_bytes);
+    }
 }
 
 static bool start(struct watch *watch, struct request *request, struct error *err)
@@ -238,8 +242,10 @@ static bool run(struct request *request, struct host *host, struct error *err)
         return error_set(err, ERROR_USAGE, "gauges takes either -- CMD or --pid PID, as in: %s",
                          request->command->examples[0]);
     }
-    if (watch.interval_ns < LEAST_INTERVAL_NS) {
-        return error_set(err, ERROR_USAGE, "--interval takes 10ms or more");
+    if (watch.interval_ns < LEAST_INTERVAL_NS ||
+        request_number(request, &time_limit_option, 1) == 0) {
+        return error_set(err, ERROR_USAGE,
+                         "--interval takes 10ms or more, and --time-limit a time above 0");
     }
     bool has_file = request_find(request, &output_option) != NULL;
     bool is_text = watch.options.format == OUTPUT_TEXT;

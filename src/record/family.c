@@ -1,10 +1,12 @@
 #include "record/family.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "os/clock.h"
 
+#define ROUNDING_NS (50 * NS_PER_MS)
 enum { MOST_ATTEMPTS = 3 };
 
 void process_refusal(pid_t pid, struct error *err)
@@ -136,6 +138,10 @@ struct reading family_read(struct family *family)
     usage_read_network(family->is_ours ? getpid() : family->pid, counters);
     for (size_t c = 0; c < COUNTER_COUNT; c++) {
         int64_t total = counters[c] + family->departed[c];
+        // A child's exact time becomes whole ticks of its parent's, which can set the sum back.
+        if (c == COUNTER_CPU && family->counters[c] - total < ROUNDING_NS) {
+            total = LARGER(total, family->counters[c]);
+        }
         bool is_known = counters[c] >= 0 && family->counters[c] >= 0;
         reading.amounts[c] = is_known ? LARGER(total - family->counters[c], 0) : UNMEASURED;
         family->counters[c] = counters[c] >= 0 ? total : family->counters[c];
@@ -174,6 +180,17 @@ bool family_has_ended(const struct family *family)
 {
     struct usage usage;
     return family->has_ended || !usage_read(family->pid, &usage) || usage.has_ended;
+}
+
+void family_signal(const struct family *family, int number)
+{
+    for (size_t i = 0; i < family->members.count; i++) {
+        const struct member *member = &family->members.items[i];
+        struct usage usage;
+        if (usage_read(member->kinship.pid, &usage) && usage.birth == member->usage.birth) {
+            kill(member->kinship.pid, number);
+        }
+    }
 }
 
 void family_deinit(struct family *family)

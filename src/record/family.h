@@ -33,6 +33,8 @@ MUST_USE bool family_attach(struct family *family, pid_t pid, struct error *err)
 struct reading family_read(struct family *family);
 /// Cheap enough to ask often.
 bool family_has_ended(const struct family *family);
+/// Signals those members of the last reading that still run.
+void family_signal(const struct family *family, int number);
 void family_deinit(struct family *family);
 
 /// The error for a process that cannot be read, from errno.

@@ -1,10 +1,12 @@
 #include "command/load.h"
 
+#include "base/memory.h"
 #include "command/cache.h"
 #include "command/options.h"
 #include "command/preset.h"
 #include "os/file.h"
 #include "profile/link.h"
+#include "query/select_heaps.h"
 #include "symbol/name_frames.h"
 
 const struct option symbols_option = {
@@ -24,10 +26,17 @@ static struct import_options options_for(const struct input *input, struct reque
 {
     struct query query = options_query(request, false);
     unsigned for_window = query.during != NULL ? WANT_INTERVALS | WANT_SIGNPOSTS : 0;
+    unsigned wants = input->wants != 0 ? input->wants : WANT_SAMPLES | WANT_INTERVALS;
+    if (metric_is_memory(query.metric)) {
+        wants = (wants & ~(unsigned)WANT_SAMPLES) | WANT_ALLOCATIONS;
+    }
     return (struct import_options){
         .progress = host->progress,
         .run = query.run,
-        .wants = (input->wants != 0 ? input->wants : WANT_SAMPLES | WANT_INTERVALS) | for_window,
+        .wants = wants | for_window,
+        .window = {.has_bounds = query.has_start || query.has_end,
+                   .bounds = {query.start_ns, query.has_end ? query.end_ns : INT64_MAX},
+                   .is_named = query.during != NULL},
         .table = query.table,
         .via_xctrace = request_find(request, &via_xctrace_option) != NULL,
     };
@@ -45,23 +54,62 @@ static bool is_repeat(struct text_list files, size_t index)
     return false;
 }
 
-static bool read_files(struct input *input, struct request *request, struct text_list files,
-                       struct host *host, struct error *err)
+static bool import_files(struct profile *profile, struct text_list files,
+                         const struct import_options *options, struct error *err)
 {
-    struct profile *profile = &input->owned;
     profile_init(profile);
-    input->profile = profile;
-    struct import_options options = options_for(input, request, host);
     for (size_t i = 0; i < files.count; i++) {
         if (is_repeat(files, i)) {
             warning_add(&profile->warnings, SEVERITY_NOTE, "repeated_file",
                         "%s is named more than once, and counts each time", files.items[i]);
         }
-        if (!import_file(files.items[i], &options, profile, err)) {
+        if (!import_file(files.items[i], options, profile, err)) {
             return false;
         }
     }
-    if (!profile_link(profile, err) ||
+    return profile_link(profile, err);
+}
+
+static bool needs_second_reading(const struct profile *profile, struct text_list files)
+{
+    bool awaits_window = false;
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        awaits_window |= profile->heaps.items[i].awaits_window;
+    }
+    for (size_t i = 0; i < files.count; i++) {
+        enum file_kind kind = file_kind_of(files.items[i]);
+        awaits_window &=
+            strcmp(files.items[i], "-") != 0 && (kind == FILE_REGULAR || kind == FILE_FOLDER);
+    }
+    return awaits_window;
+}
+
+/// The spans of --during are known only once the signposts have been read and paired.
+static bool read_again(struct profile *profile, struct text_list files, struct query query,
+                       struct import_options options, struct error *err)
+{
+    size_t count = profile->runs.count;
+    CLEANUP(memory_release) struct span_list *spans = memory_allocate(count, sizeof *spans);
+    heaps_find_spans(profile, &query, spans);
+    options.window.spans = spans;
+    options.window.run_count = count;
+    profile_deinit(profile);
+    bool was_read = import_files(profile, files, &options, err);
+    for (size_t i = 0; i < count; i++) {
+        array_deinit(&spans[i]);
+    }
+    return was_read;
+}
+
+static bool read_files(struct input *input, struct request *request, struct text_list files,
+                       struct host *host, struct error *err)
+{
+    struct profile *profile = &input->owned;
+    input->profile = profile;
+    struct import_options options = options_for(input, request, host);
+    if (!import_files(profile, files, &options, err) ||
+        (needs_second_reading(profile, files) &&
+         !read_again(profile, files, options_query(request, false), options, err)) ||
         !name_frames(profile, request_texts(request, &symbols_option), err)) {
         return false;
     }
@@ -97,7 +145,7 @@ static bool was_read_whole(const struct profile *profile, struct import_options 
     static const char *const formats[] = {"xctrace export", "pprof",     "folded",
                                           "perf script",    "Deep Copy", "sample report",
                                           "spindump",       NULL};
-    bool is_whole = !options.via_xctrace;
+    bool is_whole = !options.via_xctrace && profile->heaps.count == 0;
     for (size_t i = 0; i < profile->origins.count; i++) {
         is_whole &= str_starts_with_any(str_from(profile->origins.items[i].format), formats);
     }

@@ -2,8 +2,13 @@
 
 static const char *const formats[] = {
     [OUTPUT_TEXT] = "text", [OUTPUT_JSON] = "json", [OUTPUT_MARKDOWN] = "markdown", NULL};
-static const char *const metrics[] = {
-    [METRIC_CPU] = "cpu", [METRIC_WAIT] = "wait", [METRIC_WALL] = "wall", NULL};
+static const char *const metrics[] = {[METRIC_CPU] = "cpu",
+                                      [METRIC_WAIT] = "wait",
+                                      [METRIC_WALL] = "wall",
+                                      [METRIC_BYTES] = "bytes",
+                                      [METRIC_ALLOCS] = "allocs",
+                                      [METRIC_LIVE] = "live",
+                                      NULL};
 
 const struct option budget_option = {"--budget", OPTION_INTEGER, "BYTES",
                                      "A hard cap on the output; 0 is none."};
@@ -28,8 +33,12 @@ static const struct option table_option = {"--table", OPTION_TEXT, "NAME",
                                            "This table, where a run has several with stacks.",
                                            .is_carried = true};
 static const struct option metric_option = {
-    "--metric",         OPTION_CHOICE,     "METRIC", "cpu (the default), wait, or wall for both.",
-    .choices = metrics, .is_carried = true};
+    "--metric",
+    OPTION_CHOICE,
+    "METRIC",
+    "cpu (the default), wait, or wall for both; bytes, allocs or live for memory.",
+    .choices = metrics,
+    .is_carried = true};
 static const struct option process_option = {
     "--process",     OPTION_TEXT,
     "NAME|PID|all",  "These processes, not the recording's target.",

@@ -88,9 +88,9 @@ bool import_file(const char *path, const struct import_options *options, struct 
 
 struct import_mark import_mark(const struct profile *profile)
 {
-    return (struct import_mark){profile->runs.count, profile->tables.count,
+    return (struct import_mark){profile->runs.count,      profile->tables.count,
                                 profile->intervals.count, profile->warnings.all.count,
-                                profile->signposts.count};
+                                profile->signposts.count, profile->heaps.count};
 }
 
 void import_roll_back(struct profile *profile, struct import_mark mark)
@@ -99,6 +99,7 @@ void import_roll_back(struct profile *profile, struct import_mark mark)
         array_deinit(&ARRAY_LAST(&profile->tables).samples);
         array_deinit(&ARRAY_LAST(&profile->tables).counts);
     }
+    profile_drop_heaps(profile, mark.heaps);
     profile->runs.count = mark.runs;
     profile->intervals.count = mark.intervals;
     profile->signposts.count = mark.signposts;

@@ -3,6 +3,7 @@
 
 #include "codec/source.h"
 #include "profile/builder.h"
+#include "profile/heap.h"
 
 /// Kinds of table. A format that keeps its tables apart reads only those that are wanted, and
 /// lists the others.
@@ -11,6 +12,8 @@ enum import_wants {
     WANT_INTERVALS = 2, // Hangs, hitches and thermal states.
     WANT_SIGNPOSTS = 4,
     WANT_CONTENTS = 8, // Every run, and how many rows each table has.
+    WANT_ALLOCATIONS = 16,
+    WANT_OWN_ALLOCATIONS = 32, // Only those of our recordings, which need no other program.
 };
 
 struct import_options {
@@ -19,6 +22,7 @@ struct import_options {
     unsigned wants;    // Of enum import_wants.
     const char *table; // The table of samples that is wanted, or NULL for the best.
     bool via_xctrace;
+    struct heap_window window; // Allocation events are too many to select from later.
 };
 
 struct importer {
@@ -44,6 +48,7 @@ struct import_mark {
     size_t intervals;
     size_t warnings;
     size_t signposts;
+    size_t heaps;
 };
 
 struct import_mark import_mark(const struct profile *profile);

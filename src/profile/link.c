@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "profile/heap.h"
 #include "profile/pairing.h"
 #include "profile/thread_states.h"
 
@@ -198,5 +199,5 @@ bool profile_link(struct profile *profile, struct error *err)
             return false;
         }
     }
-    return thread_states_join(profile, err);
+    return thread_states_join(profile, err) && profile_tabulate_heaps(profile, err);
 }

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "profile/builder.h"
+#include "profile/heap.h"
 
 void profile_init(struct profile *profile)
 {
@@ -20,6 +21,8 @@ void profile_deinit(struct profile *profile)
         array_deinit(&profile->tables.items[i].samples);
         array_deinit(&profile->tables.items[i].counts);
     }
+    profile_drop_heaps(profile, 0);
+    array_deinit(&profile->heaps);
     string_table_deinit(&profile->strings);
     array_deinit(&profile->origins);
     array_deinit(&profile->runs);
@@ -109,6 +112,9 @@ bool profile_check(const struct profile *profile, struct error *err)
     for (size_t i = 0; i < profile->threads.count; i++) {
         broken =
             profile->threads.items[i].process.index < profile->processes.count ? broken : "thread";
+    }
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        broken = heap_is_sound(profile, &profile->heaps.items[i]) ? broken : "heap";
     }
     return broken == NULL || error_set(err, ERROR_SYSTEM, "the profile has a broken %s", broken);
 }

@@ -231,6 +231,7 @@ struct profile {
     ARRAY(struct table) tables;
     ARRAY(struct interval) intervals;
     ARRAY(struct signpost) signposts; // Once linked: by recording, then start, the longest first.
+    ARRAY(struct heap) heaps;         // See profile/heap.h.
     ARRAY(struct process) processes;
     ARRAY(struct thread) threads;
     ARRAY(struct image) images;

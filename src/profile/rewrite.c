@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "profile/builder.h"
+#include "profile/heap.h"
 
 /// A run of the rewriter's `chain_frames`. It is empty until it has been asked for.
 struct chain {
@@ -74,6 +75,15 @@ static void rewrite_stacks(struct rewriter *rewriter)
         struct table *table = &profile->tables.items[i];
         for (size_t j = 0; j < table->samples.count; j++) {
             rewrite_stack(rewriter, &table->samples.items[j].stack);
+        }
+    }
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        struct heap *heap = &profile->heaps.items[i];
+        for (size_t j = 0; j < heap->entries.count; j++) {
+            rewrite_stack(rewriter, &heap->entries.items[j].stack);
+            for (size_t k = 0; k < HEAP_TABLES && j < heap->tables[k].samples.count; k++) {
+                heap->tables[k].samples.items[j].stack = heap->entries.items[j].stack;
+            }
         }
     }
 }

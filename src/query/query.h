@@ -3,7 +3,20 @@
 
 #include "profile/profile.h"
 
-enum metric { METRIC_CPU, METRIC_WAIT, METRIC_WALL };
+enum metric {
+    METRIC_CPU,
+    METRIC_WAIT,
+    METRIC_WALL,
+    METRIC_BYTES,
+    METRIC_ALLOCS,
+    METRIC_LIVE,
+    METRIC_HEAP, // All that is known of memory. Only query/allocations.h asks for it.
+};
+
+static inline bool metric_is_memory(enum metric metric)
+{
+    return metric >= METRIC_BYTES;
+}
 
 /// A zeroed query asks for the defaults. Its strings are borrowed.
 struct query {

@@ -48,7 +48,7 @@ static void keep_target(struct selection *selection, const struct presence *pres
         has_target |= presence->processes[i] && process->origin == part->run->origin &&
                       process->pid == target;
     }
-    if (target != UNKNOWN && !has_target && !selection->lacks_samples &&
+    if (target != UNKNOWN && !has_target && !selection->lacks_samples && part->heap == NULL &&
         !warning_list_has(&profile->warnings, "toc_mismatch")) {
         warning_add(&selection->warnings, SEVERITY_WARNING, "target_without_samples",
                     "the target, %s (pid %" PRId64 "), has no samples, so all processes are shown",

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "query/caveats.h"
 #include "query/names.h"
+#include "query/select_heaps.h"
 #include "query/select_steps.h"
 
 enum { MARK_FOCUS = 1, MARK_IGNORE = 2 };
@@ -139,11 +140,16 @@ bool selection_init(struct selection *selection, const struct profile *profile,
 {
     *selection = (struct selection){.profile = profile, .query = query};
     warning_add_all(&selection->warnings, &profile->warnings);
-    if (!select_tables(selection, err) || !select_threads(selection, err) ||
-        !select_windows(selection, err) || !select_stacks(selection, err)) {
+    bool is_memory = metric_is_memory(query->metric);
+    if (!(is_memory ? select_heaps : select_tables)(selection, err) ||
+        !select_threads(selection, err) || !select_windows(selection, err) ||
+        !select_stacks(selection, err)) {
         return false;
     }
     int64_t other_states = tally(selection);
+    if (is_memory) {
+        return select_heaps_finish(selection, err);
+    }
     bool may_be_empty =
         query->allows_idle && query->metric == METRIC_CPU && selection->keeps_stack == NULL;
     may_be_empty |= query->shows_waits && selection->has_timed_waits && selection->has_waiting;

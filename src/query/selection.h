@@ -2,17 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "profile/span.h"
 #include "query/query.h"
-
-/// From `start_ns` up to, but not including, `end_ns`.
-struct span {
-    int64_t start_ns;
-    int64_t end_ns;
-};
-
-struct span_list {
-    ARRAY_FIELDS(struct span);
-};
 
 /// A table that was chosen.
 struct part {
@@ -20,7 +11,8 @@ struct part {
     const struct run *run;
     /// The run's length or, where no file gives it, the time up to its last sample.
     int64_t length_ns;
-    struct span_list spans; // In order and apart. Without a window, one that holds all times.
+    struct span_list spans;  // In order and apart. Without a window, one that holds all times.
+    const struct heap *heap; // What the table stands for, under a memory metric. Else NULL.
 };
 
 struct selection {
@@ -88,16 +80,7 @@ static inline bool selection_is_main(const struct selection *selection, uint32_t
 /// The index of the first of the part's spans that ends after `time_ns`, or their count.
 static inline size_t part_find_span(const struct part *part, int64_t time_ns)
 {
-    size_t low = 0;
-    for (size_t high = part->spans.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (part->spans.items[middle].end_ns <= time_ns) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return span_find(part->spans.items, part->spans.count, time_ns);
 }
 
 static inline bool part_holds_time(const struct part *part, int64_t time_ns)

@@ -57,7 +57,7 @@ static void add_recording_line(struct report *report, const struct selection *se
         const struct part *part = &selection->parts.items[i];
         int64_t duration_ns = part->run->conditions.duration_ns;
         has_duration &= duration_ns != UNKNOWN;
-        if (i == 0 || part->run != part[-1].run) {
+        if (i == 0 || part->run->recording != part[-1].run->recording) {
             span_ns += duration_ns != UNKNOWN ? duration_ns : part->length_ns;
             span_ns = SMALLER(span_ns, MAX_TIME_NS);
         }
@@ -78,7 +78,11 @@ static void add_recording_line(struct report *report, const struct selection *se
 
 const char *header_weight_name(const struct selection *selection)
 {
-    if (selection->query->metric == METRIC_WAIT) {
+    enum metric metric = selection->query->metric;
+    if (metric_is_memory(metric)) {
+        return metric == METRIC_LIVE ? "Live" : metric == METRIC_ALLOCS ? "Allocations" : "Bytes";
+    }
+    if (metric == METRIC_WAIT) {
         return "Wait";
     }
     if (selection->unit != UNIT_NS && selection->unit != UNIT_CYCLES) {
@@ -125,6 +129,29 @@ static void add_weight_line(struct report *report, const struct selection *selec
                   strcmp(error.shown, "1") == 0 ? "" : "s");
 }
 
+static void add_memory_line(struct report *report, const struct selection *selection)
+{
+    struct document *document = &report->document;
+    enum metric metric = selection->query->metric;
+    struct value count = header_samples(report, selection, selection->samples);
+    struct value weight = value_weight(document, selection->weight, selection->unit);
+    const char *blocks = selection->has_counts ? count.shown : "unknown";
+    const char *mark =
+        warning_list_has(&selection->warnings, "allocs_estimated") ? "  (estimated)" : "";
+    document_fact(document, "unit", value_text(unit_name(selection->unit)));
+    document_fact(document, "samples", count);
+    document_fact(document, "weight", weight);
+    document_fact(document, "sampling_error_points", (struct value){0});
+    if (metric == METRIC_ALLOCS) {
+        document_line(document, "Allocations: %s%s", blocks, mark);
+    } else {
+        document_line(document,
+                      metric == METRIC_LIVE ? "Live blocks: %s  Live: %s%s"
+                                            : "Allocations: %s  Allocated: %s%s",
+                      blocks, weight.shown, mark);
+    }
+}
+
 static void describe_run(struct report *report, const struct selection *selection,
                          struct buffer *line)
 {
@@ -132,7 +159,8 @@ static void describe_run(struct report *report, const struct selection *selectio
     const struct part *first = &selection->parts.items[0];
     size_t runs = 1;
     for (size_t i = 1; i < selection->parts.count; i++) {
-        runs += selection->parts.items[i].run != selection->parts.items[i - 1].run;
+        runs += selection->parts.items[i].run->recording !=
+                selection->parts.items[i - 1].run->recording;
     }
     bool has_other_runs = false;
     for (size_t i = 0; i < profile->runs.count; i++) {
@@ -178,8 +206,11 @@ static void describe_window(const struct selection *selection, struct buffer *li
     size_t spans = 0;
     int64_t length_ns = 0;
     for (size_t i = 0; i < selection->parts.count; i++) {
-        spans += selection->parts.items[i].spans.count;
-        length_ns = SMALLER(length_ns + part_window_ns(&selection->parts.items[i]), MAX_TIME_NS);
+        const struct part *part = &selection->parts.items[i];
+        if (i == 0 || part->run != part[-1].run) {
+            spans += part->spans.count;
+            length_ns = SMALLER(length_ns + part_window_ns(part), MAX_TIME_NS);
+        }
     }
     buffer_separate(line, "  ");
     if (query->during != NULL) {
@@ -221,7 +252,10 @@ static void add_selection_line(struct report *report, const struct selection *se
 void header_add(struct report *report, const struct selection *selection)
 {
     add_recording_line(report, selection);
-    add_weight_line(report, selection);
+    enum metric metric = selection->query->metric;
+    if (metric != METRIC_HEAP) {
+        (metric_is_memory(metric) ? add_memory_line : add_weight_line)(report, selection);
+    }
     add_selection_line(report, selection);
     warning_add_all(&report->document.warnings, &selection->warnings);
     if (selection_is_sampled(selection) && selection->samples > 0 &&

@@ -1,0 +1,50 @@
+#include "query/runtime_blocks.h"
+
+// clang-format off
+static const char *const loaders[] = {"ld-linux", "ld-musl", "ld-2.", "ld.so", NULL};
+
+static const char *const libraries[] = {
+    "libc.so", "libc-2.", "libpthread", "libdl", "librt.so", "librt-2.", "libstdc++", "libc++",
+    "libgcc_s", "libnss_", "libresolv", "libtracegist-", NULL};
+
+/// The starts of the names, without underscores, of functions that fill a buffer or cache which the
+/// caller cannot free. What hands its result over, as strdup and fopen do, is not here.
+static const char *const keepers[] = {
+    "IO_file_doallocate", "IO_wfile_doallocate", "IO_doallocbuf", "IO_wdoallocbuf", "setvbuf",
+    "IO_setvbuf", "setlocale", "nl_", "gconv_", "wcsmbs_", "mbrtowc", "wcrtomb", "mbstowcs",
+    "wcstombs", "mbsrtowcs", "wcsrtombs", "btowc", "dcigettext", "dcgettext", "bindtextdomain",
+    "textdomain", "bind_textdomain", "strerror", "strsignal", "tzset", "tzfile_", "tz_convert",
+    "localtime", "gmtime", "mktime", "ctime", "strftime", "getpw", "getgr", "gethostby",
+    "getservby", "getprotoby", "nss_", "res_", "resolv_", "dlopen", "dlerror", "dlsym", "dl_",
+    "libc_dlopen", "pthread_create", "pthread_setspecific", "pthread_exit", "pthread_cancel",
+    "register_atfork", "cxa_atexit", "cxa_thread_atexit", "new_exitfn", "internal_atexit", "on_exit",
+    "setenv", "putenv", "add_to_environ", "syslog", "vsyslog", "std::ios_base::sync_with_stdio",
+    "std::ios_base::Init", "std::locale::global", NULL};
+// clang-format on
+
+static bool is_keeper(struct str name)
+{
+    while (str_take_prefix(&name, "_") || str_take_prefix(&name, "GI_")) {
+    }
+    return str_starts_with_any(name, keepers);
+}
+
+/// Only the frames between the allocator and the first of the program tell: a constructor that
+/// dlopen runs can leak.
+bool runtime_keeps_block(const struct profile *profile, const struct frame_list *frames)
+{
+    for (size_t i = 0; i < frames->count; i++) {
+        const struct function *function = profile_function_of(profile, frames->items[i]);
+        struct str module = profile_str(profile, function->module);
+        if (str_starts_with_any(module, loaders)) {
+            return true;
+        }
+        if (!str_starts_with_any(module, libraries)) {
+            return false;
+        }
+        if (is_keeper(profile_str(profile, function->name))) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,239 @@
+// Choosing the heaps that a memory metric reads, and explaining a profile that has none.
+#include "query/select_heaps.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+#define DETAIL_EXPORT                                                                              \
+    "xctrace export --input App.trace --xpath '/trace-toc/run[@number=\"1\"]/tracks/"              \
+    "track[@name=\"Allocations\"]/details/detail[@name=\"Statistics\"]' --output memory.xml"
+
+static bool is_allowed(const struct profile *profile, const struct query *query,
+                       const struct heap *heap)
+{
+    return query_allows_run(query, &profile->runs.items[heap->run]);
+}
+
+bool heaps_were_recorded(const struct profile *profile, const struct query *query)
+{
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        if (is_allowed(profile, query, &profile->heaps.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool heaps_explain_absence(const struct profile *profile, const struct query *query,
+                           struct error *err)
+{
+    const struct origin *origin = &ARRAY_LAST(&profile->origins);
+    const char *file = profile_text(profile, origin->name);
+    if (profile->heaps.count > 0 && query->run != 0) {
+        return error_set(err, ERROR_USAGE, "--run matches no allocations; run %" PRIu32 " has some",
+                         profile->runs.items[ARRAY_LAST(&profile->heaps).run].number);
+    }
+    for (size_t i = 0; i < profile->warnings.all.count; i++) {
+        const struct warning *warning = &profile->warnings.all.items[i];
+        if (strcmp(warning->code, "allocs_not_traced") == 0) {
+            return error_set(err, ERROR_INPUT, "%s: %s", file, warning->message);
+        }
+    }
+    if (warning_list_has(&profile->warnings, "truncated")) {
+        return error_set(err, ERROR_INPUT,
+                         "%s is cut off before any allocation; export or copy it again", file);
+    }
+    if (strcmp(origin->format, "tgist") == 0) {
+        return error_set(err, ERROR_INPUT,
+                         "%s has no allocations: they were not recorded. Record with `tracegist "
+                         "record --allocs -- CMD`",
+                         file);
+    }
+    return error_set(err, ERROR_INPUT,
+                     "%s has no allocations that can be read: they were not recorded, or need an "
+                     "export. On Linux, use `tracegist record --allocs -- CMD`. With Instruments, "
+                     "record with the Allocations or Leaks template, then: " DETAIL_EXPORT,
+                     file);
+}
+
+/// A list, a tree and the leaks of one recording hold the same blocks.
+static bool has_better_twin(const struct profile *profile, const struct heap *heap,
+                            enum heap_source last_twin)
+{
+    const struct run *runs = profile->runs.items;
+    for (size_t i = 0; i < profile->heaps.count && heap->source <= last_twin; i++) {
+        const struct heap *other = &profile->heaps.items[i];
+        if (other->source < heap->source &&
+            runs[other->run].recording == runs[heap->run].recording) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool can_filter(const struct query *query, const struct heap *heap)
+{
+    bool picks_stacks = query->focus.count + query->ignore.count + query->threads.count > 0;
+    return (heap->has_times || !(query->has_start || query->has_end || query->during != NULL)) &&
+           (heap_has_entries(heap) || !picks_stacks);
+}
+
+static bool suits_metric(const struct selection *selection, const struct heap *heap)
+{
+    const struct profile *profile = selection->profile;
+    const struct query *query = selection->query;
+    if (query->metric == METRIC_HEAP) {
+        return !has_better_twin(profile, heap, HEAP_TREE);
+    }
+    if (!heap_has_entries(heap) || (query->metric == METRIC_ALLOCS && !heap->has_counts)) {
+        return false;
+    }
+    return query->table != NULL ? strcmp(query->table, heap_name(heap)) == 0
+                                : !has_better_twin(profile, heap, HEAP_MAPPINGS);
+}
+
+static void add_part(struct selection *selection, const struct heap *heap)
+{
+    enum metric metric = selection->query->metric;
+    const struct table *table = &heap->tables[metric == METRIC_ALLOCS ? HEAP_TABLE_ALLOCS
+                                              : metric == METRIC_LIVE ? HEAP_TABLE_LIVE
+                                                                      : HEAP_TABLE_BYTES];
+    const struct run *run = &selection->profile->runs.items[heap->run];
+    struct part part = {table, run, LARGER(run->conditions.duration_ns, heap->last_ns)};
+    part.heap = heap;
+    ARRAY_PUSH(&selection->parts, part);
+    selection->unit = table->unit;
+    selection->has_times &= heap->has_times;
+    selection->has_counts &= heap->has_counts;
+}
+
+/// Returns, by origin, the number of its last allowed run with a heap.
+static uint32_t *find_last_runs(const struct profile *profile, const struct query *query)
+{
+    uint32_t *numbers = memory_allocate(profile->origins.count, sizeof *numbers);
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        const struct run *run = &profile->runs.items[profile->heaps.items[i].run];
+        if (query_allows_run(query, run)) {
+            numbers[run->origin] = LARGER(numbers[run->origin], run->number);
+        }
+    }
+    return numbers;
+}
+
+static bool explain_no_parts(const struct selection *selection, const struct heap *unfiltered,
+                             struct error *err)
+{
+    if (unfiltered != NULL) {
+        return error_set(err, ERROR_USAGE,
+                         "the table %s has no %s, so the filters cannot apply; leave them out, or "
+                         "use a recording or an export of the Allocations List",
+                         heap_name(unfiltered),
+                         heap_has_entries(unfiltered) ? "times" : "times, threads or stacks");
+    }
+    if (selection->query->table != NULL) {
+        return error_set(err, ERROR_USAGE,
+                         "--table matches no allocations; a recording has heap and mappings");
+    }
+    return error_set(err, ERROR_INPUT,
+                     "these files have no stacks for this --metric; `tracegist allocs` shows what "
+                     "they hold. For stacks, use Edit > Deep Copy on the Allocations call tree");
+}
+
+bool select_heaps(struct selection *selection, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    const struct query *query = selection->query;
+    if (!heaps_were_recorded(profile, query)) {
+        return heaps_explain_absence(profile, query, err);
+    }
+    CLEANUP(memory_release) uint32_t *last_runs = find_last_runs(profile, query);
+    const struct heap *unfiltered = NULL;
+    selection->has_times = selection->has_counts = true;
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        const struct heap *heap = &profile->heaps.items[i];
+        const struct run *run = &profile->runs.items[heap->run];
+        if (!query_allows_run(query, run) || run->number != last_runs[run->origin]) {
+            continue;
+        }
+        if (!suits_metric(selection, heap)) {
+            if (heap->source == HEAP_MAPPINGS && heap->entries.count > 0) {
+                warning_add(&selection->warnings, SEVERITY_NOTE, "other_table",
+                            "this leaves out anonymous mmap, which --table mappings shows");
+            }
+        } else if (can_filter(query, heap)) {
+            add_part(selection, heap);
+        } else {
+            unfiltered = heap;
+            warning_add(&selection->warnings, SEVERITY_NOTE, "table_left_out",
+                        "the filters cannot apply to the table %s, so it is left out",
+                        heap_name(heap));
+        }
+    }
+    return selection->parts.count > 0 || explain_no_parts(selection, unfiltered, err);
+}
+
+static void add_caveats(struct selection *selection, const struct heap *heap)
+{
+    if (heap->interval_bytes > 0) {
+        warning_add(&selection->warnings, SEVERITY_NOTE, "allocs_estimated",
+                    "the memory figures are estimates from one sample per %s allocated, so a site "
+                    "below that can be missing; `record --allocs` alone is exact",
+                    unit_format_weight(heap->interval_bytes, UNIT_BYTES).chars);
+    }
+    if (heap->source == HEAP_TREE && selection->query->metric != METRIC_BYTES) {
+        warning_add(&selection->warnings, SEVERITY_NOTE, "lifespan_unknown",
+                    "a Deep Copy does not say whether its blocks were freed: it holds those that "
+                    "Instruments' Allocation Lifespan selected");
+    }
+}
+
+bool select_heaps_finish(struct selection *selection, struct error *err)
+{
+    selection->is_wall_time = false;
+    // An entry's time serves only to pass the window.
+    selection->has_times = false;
+    for (size_t i = 0; i < selection->parts.count; i++) {
+        const struct heap *heap = selection->parts.items[i].heap;
+        if (heap->awaits_window && !selection->query->allows_idle) {
+            return error_set(err, ERROR_USAGE,
+                             "--during reads allocations twice, which a pipe does not allow; save "
+                             "it to a file, or use --start and --end");
+        }
+        add_caveats(selection, heap);
+    }
+    if (selection->query->metric == METRIC_HEAP || selection->samples + selection->weight > 0) {
+        return true;
+    }
+    const struct query *query = selection->query;
+    bool is_filtered = selection->has_window || selection->keeps_stack != NULL ||
+                       query->threads.count + query->processes.count > 0;
+    return error_set(err, is_filtered ? ERROR_USAGE : ERROR_INPUT,
+                     "allocations were recorded, but no block %s%s; `tracegist allocs` gives the "
+                     "totals",
+                     query->metric == METRIC_LIVE ? "is still live" : "was allocated",
+                     is_filtered ? " that passes the filters" : "");
+}
+
+void heaps_find_spans(const struct profile *profile, const struct query *query,
+                      struct span_list *by_run)
+{
+    struct query window = {.metric = METRIC_HEAP,
+                           .has_start = query->has_start,
+                           .has_end = query->has_end,
+                           .start_ns = query->start_ns,
+                           .end_ns = query->end_ns,
+                           .during = query->during,
+                           .allows_idle = true};
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        uint32_t run = profile->heaps.items[i].run;
+        window.only_recording = profile->runs.items[run].recording + 1;
+        CLEANUP(selection_deinit) struct selection selection = {0};
+        struct error left_to_the_query = {0};
+        if (by_run[run].count == 0 &&
+            selection_init(&selection, profile, &window, &left_to_the_query)) {
+            by_run[run] = selection.parts.items[0].spans;
+            selection.parts.items[0].spans = (struct span_list){0};
+        }
+    }
+}

@@ -1,7 +1,9 @@
 #include "command/options.h"
 #include "command/sides.h"
 #include "compare/changes.h"
+#include "compare/field_rules.h"
 #include "compare/rule_values.h"
+#include "format/metrickit/metrics.h"
 #include "os/file.h"
 #include "report/judgements.h"
 
@@ -34,6 +36,7 @@ struct check {
     ARRAY(struct rule) rules;
     ARRAY(const char *) files;
     struct loaded_sides loaded;
+    struct metric_set metrics[SIDE_COUNT];
     struct check_result result;
 };
 
@@ -42,6 +45,8 @@ static void check_deinit(struct check *check)
     array_deinit(&check->rules);
     array_deinit(&check->files);
     sides_deinit(&check->loaded);
+    metric_set_deinit(&check->metrics[BEFORE]);
+    metric_set_deinit(&check->metrics[AFTER]);
     array_deinit(&check->result.judgements);
     warning_list_deinit(&check->result.warnings);
 }
@@ -134,6 +139,37 @@ static bool judge_profiles(struct check *check, struct gate gate, struct error *
     return true;
 }
 
+static bool judge_metrics(struct check *check, struct request *request,
+                          const struct text_list files[SIDE_COUNT], struct host *host,
+                          struct error *err)
+{
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        const struct warning_list *warnings = &check->metrics[side].warnings;
+        if (files[side].count > 0 &&
+            !(metrics_load(files[side], 0, host->progress, &check->metrics[side], err) &&
+              side_refuse_truncated(warnings, err))) {
+            return false;
+        }
+        if (check->metrics[side].skipped_count > 0) {
+            return error_set(
+                err, ERROR_INPUT,
+                "a gate must not rest on a part of the payloads; mend or remove those that "
+                "`tracegist metrics` names: %s",
+                warnings->all.items[0].message);
+        }
+        warning_add_all(&check->result.warnings, warnings);
+    }
+    for (size_t i = 0; i < check->rules.count; i++) {
+        struct judgement judgement;
+        if (!field_rule_judge(&check->rules.items[i], check->metrics, &request->arena, &judgement,
+                              err)) {
+            return false;
+        }
+        ARRAY_PUSH(&check->result.judgements, judgement);
+    }
+    return true;
+}
+
 static bool run(struct request *request, struct host *host, struct error *err)
 {
     CLEANUP(check_deinit) struct check check = {0};
@@ -144,8 +180,13 @@ static bool run(struct request *request, struct host *host, struct error *err)
                                       {check.files.items, check.files.count}};
     struct gate gate = {FAMILY_ALPHA / (double)check.rules.count,
                         sides_margin(request, DEFAULT_MARGIN_PERCENT)};
-    if (!sides_load(&check.loaded, request, files, host, err) ||
-        !judge_profiles(&check, gate, err)) {
+    bool is_from_field = false;
+    for (size_t i = 0; i < check.files.count && !is_from_field; i++) {
+        is_from_field = metrics_detect(check.files.items[i]);
+    }
+    if (is_from_field ? !judge_metrics(&check, request, files, host, err)
+                      : !sides_load(&check.loaded, request, files, host, err) ||
+                            !judge_profiles(&check, gate, err)) {
         return false;
     }
     host->status = gate_status(gate_worst(&check.result.judgements));

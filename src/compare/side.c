@@ -69,18 +69,26 @@ static bool add_runs_of_file(struct side *side, uint32_t origin, struct error *e
                      side->query.run == 0 ? "" : " in that run");
 }
 
+bool side_refuse_truncated(const struct warning_list *warnings, struct error *err)
+{
+    for (size_t i = 0; i < warnings->all.count; i++) {
+        const struct warning *warning = &warnings->all.items[i];
+        if (strcmp(warning->code, "truncated") == 0) {
+            return error_set(err, ERROR_INPUT,
+                             "a part of the data could pass for a speed-up, so it is refused: %s",
+                             warning->message);
+        }
+    }
+    return true;
+}
+
 bool side_init(struct side *side, const struct profile *profile, struct query query,
                struct error *err)
 {
     *side = (struct side){profile, query};
     side->query.by_thread = false;
-    for (size_t i = 0; i < profile->warnings.all.count; i++) {
-        const struct warning *warning = &profile->warnings.all.items[i];
-        if (strcmp(warning->code, "truncated") == 0) {
-            return error_set(err, ERROR_INPUT,
-                             "a part of a run would look like a speed-up, so it is refused: %s",
-                             warning->message);
-        }
+    if (!side_refuse_truncated(&profile->warnings, err)) {
+        return false;
     }
     warning_add_all(&side->warnings, &profile->warnings);
     for (uint32_t i = 0; i < profile->origins.count; i++) {

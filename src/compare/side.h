@@ -15,6 +15,7 @@ struct side {
 MUST_USE bool side_init(struct side *side, const struct profile *profile, struct query query,
                         struct error *err);
 void side_deinit(struct side *side);
+MUST_USE bool side_refuse_truncated(const struct warning_list *warnings, struct error *err);
 
 static inline const struct run *side_run(const struct side *side, size_t run)
 {

@@ -1,7 +1,9 @@
 """check: rules, verdicts, and errors that must never pass."""
 
+import json
 from xml.etree import ElementTree
 
+import metrickit
 import test_diff
 import xctrace
 
@@ -79,3 +81,29 @@ class Check(test_diff.RunsCase):
         self.assert_golden("check.md", self.text(
             "check", *self.runs("b", 4, f=3900, g=7000), *baselines(self.runs("a", 4, f=3000, g=7000)),
             "--max", "self(f)=+10%", "self(g)=+10%", "--format", "markdown", status=1))
+
+
+class Field(test_diff.RunsCase):
+    def payload(self, name, version, *buckets):
+        return self.write(name, json.dumps(
+            metrickit.payload(version, metrickit.signpost("LoadFeed", *buckets))))
+
+    def test_a_percentile_is_judged_by_the_bounds_of_its_bucket(self):
+        self.payload("field/old.json", "1.9", (2000, 2009, 50))
+        self.payload("field/new.json", "1.10", (100, 109, 18), (800, 899, 2))
+        for rule, status in (("p95(LoadFeed)=900ms", 0), ("p95(LoadFeed)=850ms", 5),
+                             ("p95(LoadFeed)=799ms", 1), ("p50(LoadFeed)=200ms", 0),
+                             ("p99(LoadFeed)=9s", 5), ("p95(Absent)=1s", 2), ("cpu=1s", 3)):
+            with self.subTest(rule):
+                self.tracegist("check", "field", "--max", rule, status=status)
+
+    def test_a_relative_rule_allows_for_both_buckets(self):
+        old = self.payload("old.json", "1", (100, 109, 30))
+        for start, status in ((100, 0), (115, 5), (140, 1)):
+            self.tracegist("check", self.payload("new.json", "2", (start, start + 9, 30)),
+                           "--baseline", old, "--max", "p95(LoadFeed)=+20%", status=status)
+
+    def test_a_cut_off_payload_never_passes(self):
+        whole = (self.folder / self.payload("field/a.json", "1", (100, 109, 30))).read_text()
+        self.write("field/b.json", whole[:-30])
+        self.tracegist("check", "field", "--max", "p95(LoadFeed)=1s", status=3)

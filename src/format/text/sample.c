@@ -62,6 +62,7 @@ static bool read_frame(struct call_graph *graph, struct str text, size_t indent,
     struct graph_frame frame = {0};
     struct str place;
     frame.frame.address = call_graph_take_address(&text, &place);
+    place = str_head(place, str_find(place, STR("  [inlined: "))); // As `symbolicate` adds.
     text_read_place(graph->profile, str_trim(place), &frame.frame);
     size_t in = str_find_last(text, STR(" (in "));
     struct str rest = str_skip(text, in);

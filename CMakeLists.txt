@@ -47,7 +47,13 @@ set(warnings -Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2 -Wno-format-no
              -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
              $<$<BOOL:${TRACEGIST_WERROR}>:-Werror>)
 
-add_library(tracegist_core STATIC ${sources})
+file(GLOB viewer_files CONFIGURE_DEPENDS viewer/*)
+add_custom_command(OUTPUT page_assets.c
+                   COMMAND ${CMAKE_COMMAND} -DVIEWER=${PROJECT_SOURCE_DIR}/viewer
+                           -DOUTPUT=page_assets.c -P ${PROJECT_SOURCE_DIR}/cmake/embed_viewer.cmake
+                   DEPENDS ${viewer_files} cmake/embed_viewer.cmake VERBATIM)
+
+add_library(tracegist_core STATIC ${sources} page_assets.c)
 target_include_directories(tracegist_core PUBLIC src)
 target_include_directories(tracegist_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(tracegist_core PUBLIC ${platform_features} _FILE_OFFSET_BITS=64

@@ -21,20 +21,33 @@ extern const struct command symbolicate_command;
 extern const struct command threads_command;
 extern const struct command timeline_command;
 extern const struct command tree_command;
+extern const struct command view_command;
 extern const struct command vmmap_command;
 
 const struct command *const commands[] = {
-    &summary_command,     &tree_command,
-    &lines_command,       &threads_command,
-    &timeline_command,    &signposts_command,
-    &metrics_command,     &info_command,
-    &diff_command,        &measure_command,
-    &check_command,       &record_command,
-    &gauges_command,      &export_command,
-    &symbolicate_command, &atos_command,
-    &binary_command,      &vmmap_command,
-    &demangle_command,    &mcp_command,
-    &doctor_command,      NULL,
+    &summary_command,
+    &tree_command,
+    &lines_command,
+    &threads_command,
+    &timeline_command,
+    &signposts_command,
+    &metrics_command,
+    &info_command,
+    &diff_command,
+    &measure_command,
+    &check_command,
+    &record_command,
+    &gauges_command,
+    &view_command,
+    &export_command,
+    &symbolicate_command,
+    &atos_command,
+    &binary_command,
+    &vmmap_command,
+    &demangle_command,
+    &mcp_command,
+    &doctor_command,
+    NULL,
 };
 
 const struct command *command_find(const char *name, struct error *err)

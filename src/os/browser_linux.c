@@ -1,0 +1,3 @@
+#include "os/browser.h"
+
+const char browser_opener[] = "xdg-open";

@@ -1,0 +1,200 @@
+// The call tree of a selection, from the root or from the leaves. Only the branches that are
+// looked at are built. Follows src/query/pruned_tree.c.
+/** @import { Profile, Switches } from "./data.js" */
+/** @import { Labels } from "./labels.js" */
+/** @import { Selection } from "./selection.js" */
+/** @import { Paths } from "./stacks.js" */
+
+export class TreeNode {
+  /**
+   * @param {TreeNode | null} parent
+   * @param {number} label
+   * @param {number} first Its members are those from `first` up to `last`.
+   * @param {number} last
+   */
+  constructor(parent, label, first, last) {
+    this.parent = parent;
+    this.label = label;
+    this.first = first;
+    this.last = last;
+    /** @type {number} From 0 for a root. */
+    this.depth = parent === null ? -1 : parent.depth + 1;
+    this.total = 0;
+    this.self = 0;
+    this.samples = 0;
+    /** Its node in the paths, in a tree from the root. */
+    this.path = 0;
+    /** @type {TreeNode[] | null} */
+    this.children = null;
+    this.isOpen = false;
+  }
+
+  /** The labels from a root down to this node. */
+  route() {
+    const labels = [];
+    for (let node = /** @type {TreeNode} */ (this); node.parent !== null; node = node.parent) {
+      labels.push(node.label);
+    }
+    return labels.reverse();
+  }
+}
+
+export class CallTree {
+  /**
+   * @param {Profile} profile
+   * @param {Labels} labels
+   * @param {Paths} paths
+   * @param {Selection} selection
+   * @param {Switches} switches
+   */
+  constructor({ samples }, labels, paths, selection, { invert, byThread }) {
+    this.labels = labels;
+    this.paths = paths;
+    this.isInverted = invert;
+    const length = selection.indexes.length;
+    // A member is a selected sample. Each node has a range of `members`.
+    this.members = new Int32Array(length);
+    this.leaf = new Int32Array(length);
+    this.weight = selection.weights;
+    this.count = new Float64Array(length);
+    for (let i = 0; i < length; i++) {
+      this.members[i] = i;
+      this.leaf[i] = paths.ofSample[selection.indexes[i]];
+      this.count[i] = samples.count[selection.indexes[i]];
+    }
+    /** By member, in an inverted tree: the node of the paths that is read next. */
+    this.next = this.leaf.slice();
+    this.keys = new Int32Array(length);
+    this.moved = new Int32Array(length);
+    this.places = new Int32Array(Math.max(labels.all.length, 2 ** 11));
+
+    this.top = new TreeNode(null, 0, 0, length);
+    this.top.total = selection.weight;
+    this.top.samples = selection.count;
+    if (!invert) this.sortByLeaf();
+    if (byThread) {
+      for (let i = 0; i < length; i++) {
+        this.keys[i] = labels.firstThread + samples.thread[selection.indexes[this.members[i]]];
+      }
+      this.top.children = this.sorted(this.splitByKeys(this.top));
+    }
+  }
+
+  /** A radix sort. It puts the members of every branch together. */
+  sortByLeaf() {
+    const { leaf, places } = this;
+    for (let shift = 0; 2 ** shift < this.paths.end[0]; shift += 11) {
+      const { members, moved } = this;
+      for (let i = 0; i < leaf.length; i++) places[(leaf[i] >> shift) & 2047]++;
+      for (let digit = 1; digit < 2048; digit++) places[digit] += places[digit - 1];
+      for (let i = leaf.length - 1; i >= 0; i--) {
+        moved[--places[(leaf[members[i]] >> shift) & 2047]] = members[i];
+      }
+      places.fill(0);
+      [this.members, this.moved] = [moved, members];
+    }
+  }
+
+  /**
+   * Heaviest first.
+   * @param {TreeNode} node
+   */
+  childrenOf(node) {
+    node.children ??= this.sorted(
+      this.isInverted ? this.findCallers(node) : this.findCallees(node),
+    );
+    return node.children;
+  }
+
+  /** @param {TreeNode[]} nodes */
+  sorted(nodes) {
+    return nodes.sort((a, b) => b.total - a.total || this.labels.compare(a.label, b.label));
+  }
+
+  /** @param {TreeNode} node */
+  findCallees(node) {
+    const { members, leaf, weight, count } = this;
+    const { end, label } = this.paths;
+    const children = [];
+    let i = node.first;
+    while (i < node.last && leaf[members[i]] === node.path) i++;
+    for (let path = node.path + 1; i < node.last; path = end[path]) {
+      if (leaf[members[i]] >= end[path]) continue;
+      const child = new TreeNode(node, label[path], i, i);
+      let [total, self, samples] = [0, 0, 0];
+      for (; i < node.last && leaf[members[i]] < end[path]; i++) {
+        const member = members[i];
+        total += weight[member];
+        samples += count[member];
+        if (leaf[member] === path) self += weight[member];
+      }
+      child.last = i;
+      child.path = path;
+      child.total = total;
+      child.self = self;
+      child.samples = samples;
+      children.push(child);
+    }
+    return children;
+  }
+
+  /** @param {TreeNode} node */
+  findCallers(node) {
+    const { members, next, keys } = this;
+    const { parent, label } = this.paths;
+    for (let i = node.first; i < node.last; i++) {
+      const path = next[members[i]];
+      keys[i] = path === 0 ? -1 : label[path];
+      next[members[i]] = parent[path];
+    }
+    const children = this.splitByKeys(node);
+    if (node.parent === null || node.label >= this.labels.firstThread) {
+      for (const child of children) child.self = child.total;
+    }
+    return children;
+  }
+
+  /**
+   * Makes a child for each label in `keys`, and moves its members together in the order they had.
+   * @param {TreeNode} node
+   */
+  splitByKeys(node) {
+    const { members, keys, moved, places } = this;
+    /** @type {TreeNode[]} */
+    const children = [];
+    for (let i = node.first; i < node.last; i++) {
+      if (keys[i] < 0) continue;
+      places[keys[i]] ||= children.push(new TreeNode(node, keys[i], 0, 0));
+      const child = children[places[keys[i]] - 1];
+      child.last++;
+      child.total += this.weight[members[i]];
+      child.samples += this.count[members[i]];
+    }
+    let place = node.first;
+    for (const child of children) {
+      child.first = place;
+      place += child.last;
+      child.last = child.first;
+    }
+    for (let i = node.first; i < node.last; i++) {
+      moved[keys[i] < 0 ? place++ : children[places[keys[i]] - 1].last++] = members[i];
+    }
+    for (let i = node.first; i < node.last; i++) members[i] = moved[i];
+    for (const child of children) places[child.label] = 0;
+    return children;
+  }
+
+  /**
+   * The node with these labels above it, or the deepest one on the way there.
+   * @param {number[]} route
+   */
+  follow(route) {
+    let node = this.top;
+    for (const label of route) {
+      const child = this.childrenOf(node).find((each) => each.label === label);
+      if (child === undefined) break;
+      node = child;
+    }
+    return node;
+  }
+}

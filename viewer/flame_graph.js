@@ -1,0 +1,213 @@
+// The flame graph: the call tree with each node as wide as its weight, roots at the top.
+import {
+  announce,
+  byId,
+  freshPen,
+  hideTip,
+  makeButton,
+  onKeys,
+  scatter,
+  showTip,
+  themeValue,
+  writeFitting,
+} from "./dom.js";
+import { counted, formatShare, formatWeight } from "./format.js";
+
+/** @import { TreeNode } from "./call_tree.js" */
+/** @import { Label } from "./labels.js" */
+/** @import { Store } from "./store.js" */
+
+/** @typedef {{node: TreeNode, left: number, width: number}} Box */
+
+const BOX_HEIGHT = 19;
+const NARROWEST_BOX = 1.5;
+
+/**
+ * Own code is warm, with a hue for each module, and system code is cool.
+ * @param {Label} label
+ */
+function boxColour({ kind, name, module, isSystem }) {
+  if (kind !== "function" && kind !== "no symbols") return themeValue("box-other");
+  const hue = (isSystem ? 195 : 12) + 26 * scatter(module) + 14 * scatter(name);
+  return `hsl(${hue} ${themeValue(isSystem ? "box-system" : "box-own")})`;
+}
+
+export class FlameGraph {
+  /** @param {Store} store */
+  constructor(store) {
+    this.store = store;
+    this.scroller = byId("flame");
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId("flame-canvas"));
+    this.zoomed = store.figures.tree.top;
+    /** @type {Box[][]} As far down as has been in sight. */
+    this.levels = [];
+    this.width = 0;
+    this.listenToPointer();
+    this.listenToKeys();
+    byId("flame-tools").append(
+      makeButton("Zoom to selection", "Or press Enter", () => this.zoom(store.picked)),
+      makeButton("Zoom out", "Or press Escape", () => this.zoom(null)),
+    );
+    this.scroller.addEventListener("scroll", () => this.paint());
+    new ResizeObserver(() => this.zoom(this.zoomed)).observe(this.scroller);
+    store.on(["figures"], () => this.zoom(store.figures.tree.follow(this.zoomed.route())));
+    store.on(["search", "theme"], () => this.paint());
+    store.on(["pick"], () => this.revealPicked());
+  }
+
+  /** @param {TreeNode | null} target */
+  zoom(target) {
+    this.zoomed = target ?? this.store.figures.tree.top;
+    this.width = this.scroller.clientWidth;
+    this.levels = [];
+    for (let /** @type {TreeNode | null} */ node = this.zoomed; node; node = node.parent) {
+      this.levels[node.depth + 1] = [{ node, left: 0, width: this.width }];
+    }
+    this.paint();
+  }
+
+  /** @param {number} count Lays out so many levels, if there are as many. */
+  growTo(count) {
+    const { levels, zoomed } = this;
+    while (levels.length < count && levels[levels.length - 1].length > 0) {
+      const boxes = [];
+      for (const box of levels[levels.length - 1]) {
+        let left = box.left;
+        for (const node of this.store.figures.tree.childrenOf(box.node)) {
+          const width = (node.total / zoomed.total) * this.width;
+          if (!(width >= NARROWEST_BOX)) break;
+          boxes.push({ node, left, width });
+          left += width;
+        }
+      }
+      levels.push(boxes);
+    }
+  }
+
+  paint() {
+    const { scrollTop, clientHeight } = this.scroller;
+    const first = Math.floor(scrollTop / BOX_HEIGHT);
+    const last = Math.ceil((scrollTop + clientHeight) / BOX_HEIGHT);
+    this.growTo(2 * last - first);
+    byId("flame-extent").style.height = `${this.levels.length * BOX_HEIGHT}px`;
+    this.canvas.style.height = `${clientHeight}px`;
+    const pen = freshPen(this.canvas, this.width, clientHeight);
+    this.levels.slice(first, last).forEach((boxes, index) => {
+      for (const box of boxes) this.paintBox(pen, box, (first + index) * BOX_HEIGHT - scrollTop);
+    });
+    const [zoomIn, zoomOut] = byId("flame-tools").querySelectorAll("button");
+    zoomIn.hidden = this.store.picked === null || this.store.picked === this.zoomed;
+    zoomOut.hidden = this.zoomed.parent === null;
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Box} box
+   * @param {number} top
+   */
+  paintBox(pen, { node, left, width }, top) {
+    const { labels, search, picked } = this.store;
+    const isTop = node.parent === null;
+    const isMatch = !isTop && search?.matches[node.label];
+    const colour = isTop ? themeValue("box-other") : boxColour(labels.all[node.label]);
+    pen.globalAlpha = node.depth < this.zoomed.depth || (search !== null && !isMatch) ? 0.5 : 1;
+    pen.fillStyle = isMatch ? themeValue("box-match") : colour;
+    pen.fillRect(left, top, width - (width > 4 ? 1 : 0.4), BOX_HEIGHT - 1);
+    pen.globalAlpha = 1;
+    pen.fillStyle = themeValue("text");
+    writeFitting(pen, this.nameOf(node), left + 5, top + BOX_HEIGHT / 2, width - 10);
+    if (node === picked) {
+      pen.strokeStyle = themeValue("text");
+      pen.lineWidth = 2;
+      pen.strokeRect(left + 1, top + 1, Math.max(width - 3, 1), BOX_HEIGHT - 3);
+    }
+  }
+
+  /** @param {TreeNode} node */
+  nameOf(node) {
+    return node.parent === null ? "All" : this.store.labels.fullName(node.label);
+  }
+
+  /** @param {TreeNode} node */
+  describe(node) {
+    const { profile, labels, figures } = this.store;
+    /** @param {number} weight */
+    const both = (weight) =>
+      `${formatWeight(weight, profile.unit)} (${formatShare(weight, figures.selection.weight)})`;
+    return [
+      this.nameOf(node),
+      node.parent === null ? "" : labels.all[node.label].module,
+      `Total ${both(node.total)}, self ${both(node.self)}`,
+      profile.hasCounts ? counted(node.samples, "sample") : "",
+    ];
+  }
+
+  /** @param {MouseEvent} event */
+  nodeUnder({ offsetX, offsetY }) {
+    const boxes = this.levels[Math.floor((offsetY + this.scroller.scrollTop) / BOX_HEIGHT)];
+    return boxes?.find(({ left, width }) => offsetX >= left && offsetX < left + width)?.node;
+  }
+
+  listenToPointer() {
+    const { canvas, store } = this;
+    canvas.addEventListener("pointermove", (event) => {
+      const node = this.nodeUnder(event);
+      canvas.style.cursor = node ? "pointer" : "";
+      showTip(event, node ? this.describe(node) : []);
+    });
+    canvas.addEventListener("pointerleave", hideTip);
+    // A zoom moves the boxes, so the second click of a double click must not look again.
+    canvas.addEventListener("click", (event) => {
+      const node = this.nodeUnder(event);
+      if (node === undefined || event.detail > 1) return;
+      this.zoom(node);
+      store.pick(node.parent === null ? null : node);
+    });
+    canvas.addEventListener("dblclick", () => store.picked && store.showTab("source"));
+  }
+
+  listenToKeys() {
+    const { store } = this;
+    /** @param {(node: TreeNode) => TreeNode | null | undefined} step */
+    const move = (step) => () => {
+      const node = store.picked ? step(store.picked) : this.firstChild(this.zoomed);
+      if (!node?.parent) return;
+      store.pick(node);
+      announce(this.describe(node).join(". "));
+    };
+    /** @param {number} direction */
+    const sideways = (direction) =>
+      move((node) => {
+        const boxes = this.levels[node.depth + 1] ?? [];
+        return boxes[boxes.findIndex((box) => box.node === node) + direction]?.node;
+      });
+    onKeys(this.scroller, {
+      ArrowUp: move((node) => node.parent),
+      ArrowDown: move((node) => this.firstChild(node)),
+      ArrowLeft: sideways(-1),
+      ArrowRight: sideways(1),
+      Enter: () => this.zoom(store.picked),
+      Escape: () => this.zoom(null),
+    });
+  }
+
+  /** @param {TreeNode} node */
+  firstChild(node) {
+    const onTheWay = node.depth < this.zoomed.depth && this.levels[node.depth + 2][0].node;
+    return onTheWay || this.store.figures.tree.childrenOf(node)[0];
+  }
+
+  revealPicked() {
+    const { picked } = this.store;
+    if (picked !== null) {
+      const [route, shown] = [picked.route(), this.zoomed.route()];
+      if (shown.some((label, i) => i < route.length && label !== route[i])) this.zoom(null);
+      this.growTo(picked.depth + 2);
+      this.paint();
+      const top = (picked.depth + 1) * BOX_HEIGHT;
+      const { scrollTop, clientHeight } = this.scroller;
+      this.scroller.scrollTop = Math.min(Math.max(scrollTop, top + BOX_HEIGHT - clientHeight), top);
+    }
+    this.paint();
+  }
+}

@@ -1,0 +1,138 @@
+// Which samples count. Follows src/query/selection.c.
+import { FunctionFlag, isRunning, SampleState } from "./data.js";
+import { markNamed } from "./labels.js";
+
+/** @import { Metric, Profile, Rule, Span } from "./data.js" */
+
+const StackMark = { own: 1, focus: 2, ignore: 4 };
+
+/**
+ * Returns, by node, what lies on the way to it.
+ * @param {Profile} profile
+ * @param {Rule[]} rules
+ */
+export function markStacks(profile, rules) {
+  const { frames, nodes, functions } = profile;
+  const focus = markNamed(profile, rules, "--focus");
+  const ignore = markNamed(profile, rules, "--ignore");
+  const ofFrame = frames.function.map((index) => {
+    const isOwn = (functions[index][2] & (FunctionFlag.system | FunctionFlag.unresolved)) === 0;
+    const own = isOwn && index > 0 ? StackMark.own : 0;
+    return own + focus[index] * StackMark.focus + ignore[index] * StackMark.ignore;
+  });
+  const marks = new Uint8Array(nodes.length);
+  for (let node = 1; node < nodes.length; node++) {
+    marks[node] = marks[nodes.parent[node]] | ofFrame[nodes.frame[node]];
+  }
+  marks[0] = ofFrame[0];
+  return marks;
+}
+
+/**
+ * The index of the first span that ends after `time`, or their number.
+ * @param {Span[]} spans In order and apart.
+ * @param {number} time
+ */
+export function findSpan(spans, time) {
+  let low = 0;
+  for (let high = spans.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (spans[middle].end <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * How much of the time from `start` to `end` lies in the spans.
+ * @param {Span[]} spans
+ * @param {number} start
+ * @param {number} end
+ */
+export function overlap(spans, start, end) {
+  let length = 0;
+  for (let i = findSpan(spans, start); i < spans.length && spans[i].start < end; i++) {
+    length += Math.min(spans[i].end, end) - Math.max(spans[i].start, start);
+  }
+  return length;
+}
+
+/**
+ * Sorts spans, cuts them to `bounds` and joins those that overlap.
+ * @param {Span[]} spans
+ * @param {Span} bounds
+ */
+export function joinSpans(spans, bounds) {
+  /** @type {Span[]} */
+  const joined = [];
+  for (const span of [...spans].sort((a, b) => a.start - b.start)) {
+    const start = Math.max(span.start, bounds.start);
+    const end = Math.min(span.end, bounds.end);
+    const last = joined.at(-1);
+    if (start >= end) continue;
+    if (last !== undefined && start <= last.end) last.end = Math.max(last.end, end);
+    else joined.push({ start, end });
+  }
+  return joined;
+}
+
+/**
+ * @typedef {object} Filter
+ * @property {Span[]} spans
+ * @property {boolean[]} keepsThread
+ * @property {Metric} metric
+ * @property {Uint8Array} marks Of markStacks.
+ * @property {boolean} hasFocus
+ *
+ * @typedef {ReturnType<typeof selectSamples>} Selection
+ */
+
+/**
+ * @param {Profile} profile
+ * @param {Filter} filter
+ */
+export function selectSamples(
+  { samples, threads, hasCounts },
+  { spans, keepsThread, metric, ...filter },
+) {
+  const { marks, hasFocus } = filter;
+  const wanted = hasFocus ? StackMark.focus : 0;
+  const indexes = new Int32Array(samples.length);
+  const weights = new Float64Array(samples.length);
+  const hasSamples = new Uint8Array(threads.length);
+  let [length, weight, count, squares, seen] = [0, 0, 0, 0, 0];
+  let hasTimed = false;
+  for (let i = 0, span = 0; i < samples.length; i++) {
+    const time = samples.time[i];
+    const state = samples.state[i];
+    const mark = marks[samples.node[i]];
+    while (span < spans.length && spans[span].end <= time) span++;
+    if (span === spans.length) break;
+    if (metric === (isRunning(state) ? "wait" : "cpu")) continue;
+    if (!keepsThread[samples.thread[i]] || (mark & ~StackMark.own) !== wanted) continue;
+    const isTimed = state >= SampleState.timed;
+    const part = isTimed ? overlap(spans, time, time + samples.weight[i]) : samples.weight[i];
+    if (time < spans[span].start && (!isTimed || part === 0)) continue;
+    indexes[length] = i;
+    weights[length++] = part;
+    weight += part;
+    count += samples.count[i];
+    squares += (part * part) / Math.max(samples.count[i], 1);
+    hasTimed ||= isTimed;
+    seen |= mark;
+    hasSamples[samples.thread[i]] = 1;
+  }
+  return {
+    indexes: indexes.subarray(0, length),
+    /** In the order of `indexes`. A wait has only the part that lies in the spans. */
+    weights,
+    weight,
+    count,
+    /** How many samples of equal weight would be as precise as these. */
+    effectiveCount: squares > 0 ? (weight * weight) / squares : 0,
+    /** False if a figure is not as sure as its samples make it: one timed wait is exact. */
+    isSampled: hasCounts && !hasTimed,
+    hasOwnCode: (seen & StackMark.own) !== 0,
+    threads: [...threads.keys()].filter((thread) => hasSamples[thread] === 1),
+  };
+}

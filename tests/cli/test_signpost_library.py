@@ -95,6 +95,15 @@ class Linking(Case):
                 program = self.build("signpost_api.c", *flags, *STRICT, compiler=compiler)
                 self.assert_whole_api_is_recorded(program)
 
+    def test_examples_in_the_manual_work(self):
+        page = (support.ROOT / "docs" / "signposts.md").read_text()
+        example, names = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
+        use = "void use(void) { APP_BEGIN(1, LOAD_FEED); APP_END(1, %s); }"
+        self.record(self.build(self.folder / self.write("a.c", example + names + use % "DECODE")))
+        self.assertEqual(self.counts(self.json("signposts", "a.tgist")), {"LoadFeed": 3, "Decode": 3})
+        with self.assertRaisesRegex(AssertionError, "NAME_DECOED"):
+            self.build(self.folder / self.write("a.c", example + names + use % "DECOED"))
+
     def test_library_defines_only_names_of_its_own(self):
         symbols = run("nm", "-g", "--defined-only", PREFIX / "lib" / "libtracegist-signpost.a")
         self.assertEqual({name[:3] for name in re.findall(r" [A-Z] (\S+)", symbols)}, {"tg_"})

@@ -5,6 +5,7 @@ import statistics
 from collections import defaultdict
 from xml.etree import ElementTree
 
+import bundle
 import signposts
 import support
 import xctrace
@@ -111,6 +112,24 @@ class Pairing(Case):
             self.assertEqual(self.columns(report, "name", "count", "total_ns"),
                              [("A", 2, 30), ("B", 1, 1)])
             self.assertEqual(self.columns(report, "name", "count", table="events"), [("Tap", 2)])
+
+    def test_bundle_has_the_same_tables(self):
+        run = bundle.example()
+        common = {"thread": "Thread", "name": "SignpostName", "subsystem": "OSLogSubsystem"}
+        shared = [run.thread(), run.string("A"), run.string("app")]
+        for _ in range(2):
+            run.add_table(
+                "os-signpost", {"time": "SampleTimestamp", **common, "event-type": "OSLogEvent",
+                                "message": "OSLogMetadata"},
+                [[MS, *shared, run.string("Begin"), run.message("page=", 3)],
+                 [4 * MS, *shared, run.string("End"), None]])
+        run.add_table("region-of-interest", {"start": "StartTime", "duration": "Duration", **common},
+                      [[MS, 3 * MS, *shared], [5 * MS, 2 * MS, *shared], [8 * MS, 1, *shared]])
+        path = bundle.save(self.folder / "App.trace", bundle.Bundle([run]).files())
+        report = self.json("signposts", path, "--group-by", "page")
+        self.assertEqual(self.columns(report, "group", "total_ns"), [("3", 3 * MS), (None, 2 * MS)])
+        self.assertEqual(self.columns(report, "name", "count", table="events"), [("A", 1)])
+        self.assertEqual(self.json("summary", path, "--during", "A:slowest")["samples"], 3)
 
     def test_target_is_shown_and_others_are_counted(self):
         toc = self.write("toc.xml", xctrace.toc())

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import bundle
+import signposts
 import support
 import xctrace
 
@@ -55,6 +56,16 @@ class ViaXctrace(support.TestCase):
         self.assertIn("read through xctrace: ", self.text("summary", "App.trace", env=self.env))
         self.assertIn("xctrace is not at hand", self.tracegist(
             "summary", "App.trace", env={"PATH": "/nonexistent"}, status=3).stderr)
+
+    def test_signposts_are_exported_too(self):
+        load = signposts.pair("Load", 0, 50 * xctrace.MS)
+        tables = {"os-signpost": signposts.marks(*load),
+                  "OSSignpostIntervals": signposts.intervals(load)}
+        toc = xctrace.toc(xctrace.Run(schemas=("time-profile", *tables)))
+        self.stand_in(GOOD, toc=[{"stdout": toc}],
+                      **{f"1/{name}": [{"stdout": text}] for name, text in tables.items()})
+        self.assertEqual([(row["name"], row["count"]) for row in self.summary()["signposts"]],
+                         [("Load", 1)])
 
     def test_xcrun_serves_as_well(self):
         self.stand_in(GOOD, name="xcrun")

@@ -202,8 +202,11 @@ bool uniquer_message(struct uniquer *uniquer, uint64_t index, struct buffer *out
             return false;
         }
         uint64_t value = cursor_u64(&parts);
-        // A thread's name is a pair of cells, and all ones is no string.
-        if (!str_contains_any(type, textual) || value >= NIL) {
+        // A thread's name is a pair of cells, and all ones is no string. That other types are text
+        // is a guess, which must not cost a report its samples.
+        const struct text_file *strings = &uniquer->strings;
+        if (!str_contains_any(type, textual) ||
+            value >= (strings->is_loaded ? strings->items.count : NIL)) {
             buffer_printf(out, "%" PRIu64, value);
         } else if (uniquer_string(uniquer, value, &text, err)) {
             buffer_append(out, text);

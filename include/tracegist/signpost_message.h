@@ -23,7 +23,7 @@ enum {
 static inline char *tg_put_word_(char *out, const char *word)
 {
     for (int i = 0; i < TG_KEY_BYTES_ && word[i] != '\0'; i++) {
-        *out++ = word[i] == ' ' || word[i] == '=' ? '_' : word[i];
+        *out++ = TG_CAST_(char, word[i] == ' ' || word[i] == '=' ? '_' : word[i]);
     }
     return out;
 }

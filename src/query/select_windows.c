@@ -101,7 +101,7 @@ static void list_signposts(const struct selection *selection, struct signpost_se
             continue;
         }
         if (signpost_is_of_target(profile, signpost) || key_table_find(&pids, pid, &unused)) {
-            ARRAY_PUSH(&out->list, signpost);
+            signpost_list_add(&out->list, signpost);
         } else {
             out->other_intervals++;
         }

@@ -195,25 +195,26 @@ static int compare_siblings(const void *left, const void *right)
 
 static void order_depth_first(struct nested_list *rows)
 {
-    CLEANUP(array_deinit) ARRAY(struct placed_row) placed = {0};
+    size_t count = rows->count - 1;
+    CLEANUP(memory_release) struct placed_row *placed = memory_allocate(count, sizeof *placed);
     CLEANUP(memory_release) uint32_t *last_child = memory_allocate(rows->count, sizeof(uint32_t));
     for (uint32_t i = 1; i < rows->count; i++) {
-        ARRAY_PUSH(&placed, (struct placed_row){rows->items[i], i});
+        placed[i - 1] = (struct placed_row){rows->items[i], i};
     }
-    ARRAY_SORT(&placed, compare_siblings);
-    for (uint32_t i = 0; i < placed.count; i++) {
-        last_child[placed.items[i].row.parent] = i + 1;
+    array_sort(placed, count, sizeof *placed, compare_siblings);
+    for (uint32_t i = 0; i < count; i++) {
+        last_child[placed[i].row.parent] = i + 1;
     }
     CLEANUP(array_deinit) struct index_list pending = {0};
     rows->count = 0;
-    for (uint32_t parent = 0;; parent = placed.items[pending.items[--pending.count]].index) {
-        for (uint32_t i = last_child[parent]; i > 0 && placed.items[i - 1].row.parent == parent;) {
+    for (uint32_t parent = 0;; parent = placed[pending.items[--pending.count]].index) {
+        for (uint32_t i = last_child[parent]; i > 0 && placed[i - 1].row.parent == parent;) {
             ARRAY_PUSH(&pending, --i);
         }
         if (pending.count == 0) {
             return;
         }
-        rows->items[rows->count++] = placed.items[ARRAY_LAST(&pending)].row;
+        rows->items[rows->count++] = placed[ARRAY_LAST(&pending)].row;
     }
 }
 

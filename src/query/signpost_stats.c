@@ -43,7 +43,7 @@ static void add(struct signpost_stats *stats, const struct profile *profile,
     stats->without_begin += signpost->kind == SIGNPOST_END;
     stats->overlapping += signpost->kind == SIGNPOST_OVERLAPPING;
     if (signpost->kind == SIGNPOST_INTERVAL) {
-        ARRAY_PUSH(&stats->intervals, signpost);
+        signpost_list_add(&stats->intervals, signpost);
     }
 }
 
@@ -57,7 +57,7 @@ static int64_t percentile(const struct signpost_list *sorted, size_t percent, si
 static void finish(struct signpost_stats *stats)
 {
     struct signpost_list *intervals = &stats->intervals;
-    ARRAY_SORT(intervals, compare_lengths);
+    ARRAY_SORT(intervals, compare_lengths); // NOLINT(bugprone-sizeof-expression): pointers
     stats->count = (int64_t)intervals->count;
     double sum = 0;
     for (size_t i = 0; i < intervals->count; i++) {

@@ -78,7 +78,7 @@ static void gather(struct signpost_selection *out, const struct selection *scope
             out->other_events += signpost->kind == SIGNPOST_EVENT;
         } else if (scope->keeps_thread[signpost->thread.index] ||
                    scope->keeps_thread[signpost->end_thread.index]) {
-            ARRAY_PUSH(&out->list, signpost);
+            signpost_list_add(&out->list, signpost);
         }
     }
 }

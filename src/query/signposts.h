@@ -7,6 +7,11 @@ struct signpost_list {
     ARRAY_FIELDS(const struct signpost *);
 };
 
+static inline void signpost_list_add(struct signpost_list *list, const struct signpost *signpost)
+{
+    ARRAY_PUSH(list, signpost); // NOLINT(bugprone-sizeof-expression): it holds pointers
+}
+
 /// A zeroed value can be released.
 struct signpost_selection {
     const struct profile *profile;

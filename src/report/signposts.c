@@ -105,9 +105,12 @@ static size_t row_cap(const struct report *report, size_t usual)
 
 static int compare_event_counts(const void *left, const void *right)
 {
-    const struct signpost_stats *a = *(const struct signpost_stats *const *)left;
-    const struct signpost_stats *b = *(const struct signpost_stats *const *)right;
-    return a->events != b->events ? COMPARE(b->events, a->events) : COMPARE(a, b);
+    const struct signpost_stats *a = left;
+    const struct signpost_stats *b = right;
+    int order = COMPARE(b->events, a->events);
+    order = order != 0 ? order : strcmp(a->name, b->name);
+    order = order != 0 ? order : strcmp(a->subsystem, b->subsystem);
+    return order != 0 ? order : strcmp(a->category, b->category);
 }
 
 static void add_events(struct report *report, const struct signposts_report *state)
@@ -118,22 +121,22 @@ static void add_events(struct report *report, const struct signposts_report *sta
                                                   {"subsystem"},
                                                   {"category"}};
     struct document *document = &report->document;
-    CLEANUP(array_deinit) ARRAY(const struct signpost_stats *) rows = {0};
+    CLEANUP(array_deinit) ARRAY(struct signpost_stats) rows = {0};
     for (size_t i = 0; i < state->by_name.rows.count; i++) {
         if (state->by_name.rows.items[i].events > 0) {
-            ARRAY_PUSH(&rows, &state->by_name.rows.items[i]);
+            ARRAY_PUSH(&rows, state->by_name.rows.items[i]);
         }
     }
     ARRAY_SORT(&rows, compare_event_counts);
     struct section *table =
         document_table(document, "events", "EVENTS", columns, COUNT_OF(columns));
     size_t shown = SMALLER(rows.count, row_cap(report, USUAL_EVENTS));
-    for (size_t i = 0; i < shown; i++) {
+    for (size_t i = 0; i < shown && i < rows.count; i++) {
         struct value *values = document_row(document, table, FOR_ALL)->values;
-        values[COUNT] = value_count(document, rows.items[i]->events);
-        values[NAME] = value_text(rows.items[i]->name);
-        values[SUBSYSTEM] = value_text(rows.items[i]->subsystem);
-        values[CATEGORY] = value_text(rows.items[i]->category);
+        values[COUNT] = value_count(document, rows.items[i].events);
+        values[NAME] = value_text(rows.items[i].name);
+        values[SUBSYSTEM] = value_text(rows.items[i].subsystem);
+        values[CATEGORY] = value_text(rows.items[i].category);
     }
     document_fact(document, "events_left_out", value_unsigned(document, rows.count - shown));
     if (shown < rows.count) {
@@ -260,6 +263,21 @@ static void build(struct report *report, void *context)
     add_next(report, state);
 }
 
+/// Another table of signposts may have been read and be empty, which must not pass for "none".
+static bool check_readable(const struct profile *profile, struct error *err)
+{
+    for (size_t i = 0; i < profile->warnings.all.count && profile->signposts.count == 0; i++) {
+        const struct warning *warning = &profile->warnings.all.items[i];
+        if (strstr(warning->message, "os-signpost") != NULL &&
+            (strcmp(warning->code, "unreadable_table") == 0 ||
+             strcmp(warning->code, "xctrace_failed") == 0)) {
+            return error_set(err, ERROR_INPUT, "the signposts could not be read: %s",
+                             warning->message);
+        }
+    }
+    return true;
+}
+
 static bool explain_not_recorded(const struct profile *profile, const struct query *query,
                                  struct error *err)
 {
@@ -272,13 +290,6 @@ static bool explain_not_recorded(const struct profile *profile, const struct que
         return error_set(err, ERROR_USAGE,
                          "there is no run %" PRIu32 "; `tracegist info` lists the runs",
                          query->run);
-    }
-    for (size_t i = 0; i < profile->warnings.all.count; i++) {
-        const char *message = profile->warnings.all.items[i].message;
-        if (strstr(message, "os-signpost") != NULL) {
-            return error_set(err, ERROR_INPUT, "%s: its signposts could not be read: %s", file,
-                             message);
-        }
     }
     if (strcmp(ARRAY_LAST(&profile->origins).format, "tgist") == 0) {
         return error_set(
@@ -327,7 +338,7 @@ bool signposts_write(const struct profile *profile, const struct query *query,
 {
     CLEANUP(signposts_report_deinit) struct signposts_report state = {query, request};
     struct signpost_selection *selection = &state.figures.selection;
-    if (!signposts_select(selection, profile, query, err)) {
+    if (!check_readable(profile, err) || !signposts_select(selection, profile, query, err)) {
         return false;
     }
     if (!selection->was_recorded) {

@@ -105,7 +105,7 @@ class Damage(folded.TestCase):
 
     def test_tables_that_are_not_needed_are_not_inflated(self):
         last = bundle.example(number=2)
-        for name in ("time-sample", "os-signpost", "kdebug"):
+        for name in ("time-sample", "os-log", "kdebug"):
             last.add_table(name, {"time": "SampleTimestamp"}, [[0]])
         files = Bundle([self.run_, last]).files()
         for store in (STORE, *(last.store(table.name) for table in last.tables[1:])):

@@ -100,7 +100,8 @@ class Linking(Case):
         example, names = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
         use = "void use(void) { APP_BEGIN(1, LOAD_FEED); APP_END(1, %s); }"
         self.record(self.build(self.folder / self.write("a.c", example + names + use % "DECODE")))
-        self.assertEqual(self.counts(self.json("signposts", "a.tgist")), {"LoadFeed": 3, "Decode": 3})
+        self.assertEqual(self.counts(self.json("signposts", "a.tgist")),
+                         {"LoadFeed": 3, "Decode": 3})
         with self.assertRaisesRegex(AssertionError, "NAME_DECOED"):
             self.build(self.folder / self.write("a.c", example + names + use % "DECOED"))
 
@@ -119,8 +120,8 @@ class Header(Case):
 
     def test_apple_systems_get_os_signpost(self):
         # A block that is never copied needs nothing of its runtime but this name.
-        blocks = ["-fblocks", "-Wl,--defsym,_NSConcreteStackBlock=main"]
-        for compiler, flags in (("clang", C + blocks * (sys.platform == "linux")), ("clang++", CPP)):
+        blocks = ["-fblocks", "-Wl,--defsym,_NSConcreteStackBlock=main"] * (sys.platform == "linux")
+        for compiler, flags in (("clang", C + blocks), ("clang++", CPP)):
             program = self.build("signpost_api.c", *flags, *STRICT, "-D__APPLE__",
                                  f"-I{PROGRAMS}/apple", compiler=compiler, linked=False)
             self.assertEqual(run(program), "enabled 0 evaluated 0\n")
@@ -162,22 +163,23 @@ class Recording(Case):
         report = self.json("signposts", "a.tgist", "--name", "LoadFeed", "--group-by", "page")
         self.assertEqual({row["group"]: row["count"] for row in report["intervals"]},
                          {"0": 5, "1": 5})
-        self.assertEqual(self.counts(report, "nested"), {"Network": 10, "Decode": 10, "Present": 10})
+        self.assertEqual(self.counts(report, "nested"),
+                         {"Network": 10, "Decode": 10, "Present": 10})
         self.assertEqual(self.counts(report, "events_inside"), {"ResponseReceived": 10})
         split = {row["name"]: row["total_ns"] for row in report["nested"]}
         self.assertEqual(split["Decode"], rows["Decode"]["total_ns"])
         self.assertEqual(sum(split.values()) + report["outside_nested_ns"],
                          rows["LoadFeed"]["total_ns"])
-        self.assertEqual(self.json("summary", "a.tgist", "--during", "Decode")["self"][0]["function"],
-                         "decode")
-        self.assertEqual(self.json("timeline", "a.tgist")["points_of_interest"][0]["name"], "Refresh")
+        hottest = self.json("summary", "a.tgist", "--during", "Decode")["self"][0]
+        point, = self.json("timeline", "a.tgist")["points_of_interest"]
+        self.assertEqual((hottest["function"], point["name"]), ("decode", "Refresh"))
 
     def test_ten_loads_under_the_timer_sampler(self):
         self.check_ten_loads("timer")
 
     def test_ten_loads_under_the_perf_sampler(self):
-        probe = [support.BINARY, "record", "--sampler", "perf", "-o", self.folder / "p.tgist", "true"]
-        if subprocess.run(probe, capture_output=True).returncode == 4:
+        probe = [support.BINARY, "record", "--sampler", "perf", "--", "true"]
+        if subprocess.run(probe, cwd=self.folder, capture_output=True).returncode == 4:
             self.skipTest("perf events are not allowed here")
         self.check_ten_loads("perf")
 
@@ -191,7 +193,8 @@ class Recording(Case):
 
     def test_children_of_a_fork_keep_their_signposts_however_they_end(self):
         self.record(self.build("signpost_stress.c"), "fork")
-        self.assertEqual(self.counts(self.json("signposts", "a.tgist")), {"Parent": 1, "Pair": 4000})
+        self.assertEqual(self.counts(self.json("signposts", "a.tgist")),
+                         {"Parent": 1, "Pair": 4000})
 
     def test_what_is_not_recorded_is_counted(self):
         program = self.build("signpost_stress.c")

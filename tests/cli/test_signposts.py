@@ -123,11 +123,13 @@ class Pairing(Case):
                                 "message": "OSLogMetadata"},
                 [[MS, *shared, run.string("Begin"), run.message("page=", 3)],
                  [4 * MS, *shared, run.string("End"), None]])
-        run.add_table("region-of-interest", {"start": "StartTime", "duration": "Duration", **common},
+        run.add_table("region-of-interest",
+                      {"start": "StartTime", "duration": "Duration", **common},
                       [[MS, 3 * MS, *shared], [5 * MS, 2 * MS, *shared], [8 * MS, 1, *shared]])
         path = bundle.save(self.folder / "App.trace", bundle.Bundle([run]).files())
         report = self.json("signposts", path, "--group-by", "page")
-        self.assertEqual(self.columns(report, "group", "total_ns"), [("3", 3 * MS), (None, 2 * MS)])
+        self.assertEqual(self.columns(report, "group", "total_ns"),
+                         [("3", 3 * MS), (None, 2 * MS)])
         self.assertEqual(self.columns(report, "name", "count", table="events"), [("A", 1)])
         self.assertEqual(self.json("summary", path, "--during", "A:slowest")["samples"], 3)
 
@@ -135,7 +137,8 @@ class Pairing(Case):
         toc = self.write("toc.xml", xctrace.toc())
         path = self.marks(*pair("Mine", 0, 5), *pair("Theirs", 0, 9, thread=DAEMON))
         report = self.json("signposts", path, toc)
-        self.assertEqual((self.columns(report, "name"), report["other_intervals"]), ([("Mine",)], 1))
+        self.assertEqual(self.columns(report, "name"), [("Mine",)])
+        self.assertEqual(report["other_intervals"], 1)
         for process, names in (("all", ["Theirs", "Mine"]), ("daemon", ["Theirs"])):
             report = self.json("signposts", path, toc, "--process", process)
             self.assertEqual([row["name"] for row in report["intervals"]], names)
@@ -154,7 +157,8 @@ class Pairing(Case):
 
 class Arguments(Case):
     def test_messages_are_read_as_keys_and_values(self):
-        for message, value in (("page=3", "3"), ("load (page=3)", "3"), ("page= 1,024 x=1", "1,024"),
+        for message, value in (("page=3", "3"), ("load (page=3)", "3"),
+                               ("page= 1,024 x=1", "1,024"),
                                ("a=1, page=b, c=2", "b"), ('page="a \\" b" c=1', 'a " b'),
                                ('x="page=1" page=2', "2"), ("subpage=1 page=f(x)", "f(x)"),
                                ("page= next=2", ""), ("page=<private>", "<private>")):
@@ -237,10 +241,12 @@ class WithSamples(Case):
             self.assertEqual({row["function"]: row["weight"] // MS for row in report["self"]},
                              weights)
         for command in ("tree", "threads", "timeline"):
-            self.assertEqual(self.json(command, *self.files, "--during", "Decode")["weight"], 40 * MS)
+            report = self.json(command, *self.files, "--during", "Decode")
+            self.assertEqual(report["weight"], 40 * MS)
         self.assertEqual(self.text("export", *self.files, "--during", "Inflate"),
                          f"main;parse {5 * MS}\n")
-        self.assertIn("Load", self.tracegist("tree", *self.files, "--during", "Lod", status=2).stderr)
+        error = self.tracegist("tree", *self.files, "--during", "Lod", status=2).stderr
+        self.assertIn("Load", error)
 
     def test_suggested_commands_run(self):
         for arguments in (("signposts",), ("signposts", "--name", "Load"),
@@ -259,7 +265,8 @@ class WithSamples(Case):
 
     def test_golden(self):
         self.assert_golden("signposts.txt", self.text("signposts", *self.files))
-        self.assert_golden("signposts-name.txt", self.text("signposts", *self.files, "--name", "Load"))
+        self.assert_golden("signposts-name.txt",
+                           self.text("signposts", *self.files, "--name", "Load"))
         self.assert_golden("signposts.json",
                            self.text("signposts", *self.files, "--name", "Load", "--json"))
         self.assert_golden("signposts-summary.txt", self.text("summary", *self.files))

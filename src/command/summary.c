@@ -10,7 +10,8 @@ static bool run(struct request *request, struct host *host, struct error *err)
     options.depth = (size_t)request_number(request, &depth_option, DEFAULT_DEPTH);
     options.budget_bytes = (size_t)request_number(
         request, &budget_option, options.format == OUTPUT_TEXT ? DEFAULT_TEXT_BUDGET : 0);
-    CLEANUP(input_deinit) struct input input = {WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS};
+    CLEANUP(input_deinit)
+    struct input input = {WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS | WANT_OWN_ALLOCATIONS};
     struct query query = options_query(request, false);
     query.shows_waits = true;
     return input_view(&input, request, query, host, err) &&

@@ -1,6 +1,7 @@
 #include "command/command.h"
 #include "query/names.h"
 
+extern const struct command allocs_command;
 extern const struct command atos_command;
 extern const struct command binary_command;
 extern const struct command check_command;
@@ -25,29 +26,12 @@ extern const struct command view_command;
 extern const struct command vmmap_command;
 
 const struct command *const commands[] = {
-    &summary_command,
-    &tree_command,
-    &lines_command,
-    &threads_command,
-    &timeline_command,
-    &signposts_command,
-    &metrics_command,
-    &info_command,
-    &diff_command,
-    &measure_command,
-    &check_command,
-    &record_command,
-    &gauges_command,
-    &view_command,
-    &export_command,
-    &symbolicate_command,
-    &atos_command,
-    &binary_command,
-    &vmmap_command,
-    &demangle_command,
-    &mcp_command,
-    &doctor_command,
-    NULL,
+    &summary_command,     &tree_command,      &lines_command,   &threads_command,
+    &timeline_command,    &signposts_command, &allocs_command,  &metrics_command,
+    &info_command,        &diff_command,      &measure_command, &check_command,
+    &record_command,      &gauges_command,    &view_command,    &export_command,
+    &symbolicate_command, &atos_command,      &binary_command,  &vmmap_command,
+    &demangle_command,    &mcp_command,       &doctor_command,  NULL,
 };
 
 const struct command *command_find(const char *name, struct error *err)

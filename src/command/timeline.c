@@ -7,8 +7,11 @@ static bool run(struct request *request, struct host *host, struct error *err)
     struct report_options options = options_report(request, host);
     struct query query = options_query(request, false);
     query.allows_idle = true;
+    // Live bytes get their row beside the time.
+    query.metric = metric_is_memory(query.metric) ? METRIC_CPU : query.metric;
     query.allows_only_intervals = true;
-    CLEANUP(input_deinit) struct input input = {WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS};
+    CLEANUP(input_deinit)
+    struct input input = {WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS | WANT_OWN_ALLOCATIONS};
     return input_view(&input, request, query, host, err) &&
            timeline_write(&input.view, &options, host->out, err);
 }

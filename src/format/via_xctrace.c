@@ -128,19 +128,62 @@ static bool export_retrying(struct driver *driver, const char *xpath, const char
     return outcome == EXPORT_DONE;
 }
 
+static bool is_listed(const struct profile *profile, uint32_t toc_run, const char *name)
+{
+    for (size_t i = 0; i < profile->tables.count; i++) {
+        const struct table *table = &profile->tables.items[i];
+        if (table->run == toc_run && str_is(profile_str(profile, table->name), name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /// Does nothing if the toc does not list the table for that run.
 static bool export_table(struct driver *driver, uint32_t toc_run, const char *name,
                          struct error *err)
 {
-    const struct profile *profile = driver->profile;
-    for (size_t i = 0; i < profile->tables.count; i++) {
-        const struct table *table = &profile->tables.items[i];
-        if (table->run == toc_run && str_is(profile_str(profile, table->name), name)) {
-            const char *xpath =
-                arena_printf(&driver->arena,
-                             "/trace-toc/run[@number=\"%" PRIu32 "\"]/data/table[@schema=\"%s\"]",
-                             profile->runs.items[toc_run].number, name);
-            return export_retrying(driver, xpath, name, err);
+    if (!is_listed(driver->profile, toc_run, name)) {
+        return true;
+    }
+    const char *xpath = arena_printf(
+        &driver->arena, "/trace-toc/run[@number=\"%" PRIu32 "\"]/data/table[@schema=\"%s\"]",
+        driver->profile->runs.items[toc_run].number, name);
+    return export_retrying(driver, xpath, name, err);
+}
+
+/// The tables on memory are details of tracks.
+static bool export_details(struct driver *driver, uint32_t toc_run, struct error *err)
+{
+    static const struct {
+        const char *track;
+        const char *detail;
+    } details[] = {{"Allocations", "Statistics"},
+                   {"Allocations", "Allocations List"},
+                   {"Leaks", "Leaks"},
+                   {"VM Tracker", "Regions Map"}};
+    struct profile *profile = driver->profile;
+    for (size_t i = 0; i < COUNT_OF(details); i++) {
+        if (!is_listed(profile, toc_run, details[i].detail)) {
+            continue;
+        }
+        const char *xpath =
+            arena_printf(&driver->arena,
+                         "/trace-toc/run[@number=\"%" PRIu32
+                         "\"]/tracks/track[@name=\"%s\"]/details/detail[@name=\"%s\"]",
+                         profile->runs.items[toc_run].number, details[i].track, details[i].detail);
+        struct import_mark mark = import_mark(profile);
+        if (!export_retrying(driver, xpath, details[i].detail, err)) {
+            return false;
+        }
+        // An empty one is read as Leaks, and here we know what it is.
+        if (profile->heaps.count > mark.heaps && ARRAY_LAST(&profile->heaps).source == HEAP_LEAKS) {
+            profile->warnings.all.count = ARRAY_LAST(&profile->heaps).entries.count == 0
+                                              ? mark.warnings
+                                              : profile->warnings.all.count;
+            if (strcmp(details[i].detail, "Leaks") != 0) {
+                import_roll_back(profile, mark);
+            }
         }
     }
     return true;
@@ -171,7 +214,7 @@ static bool export_tables(struct driver *driver, uint32_t toc_run, struct error 
                         failure.message);
         }
     }
-    return true;
+    return (wants & WANT_ALLOCATIONS) == 0 || export_details(driver, toc_run, err);
 }
 
 static bool check_usable(struct driver *driver, const char *path, const char *reason,
@@ -212,11 +255,13 @@ bool bundle_read_through_xctrace(const char *path, const char *reason,
         return false;
     }
     size_t first_table = profile->tables.count;
+    size_t first_heap = profile->heaps.count;
     bool found = false;
     for (size_t run = profile->runs.count; run-- > first_run;) {
         bool is_wanted = options->run != 0 ? profile->runs.items[run].number == options->run
                                            : (options->wants & WANT_CONTENTS) != 0 ||
-                                                 !has_samples_since(profile, first_table);
+                                                 (!has_samples_since(profile, first_table) &&
+                                                  profile->heaps.count == first_heap);
         found |= is_wanted;
         if (is_wanted && !export_tables(&driver, (uint32_t)run, err)) {
             return false;

@@ -43,7 +43,7 @@ void profile_drop_heaps(struct profile *profile, size_t count)
     }
 }
 
-const char *heap_name(const struct heap *heap)
+const char *heap_source_name(enum heap_source source)
 {
     static const char *const names[HEAP_SOURCES] = {
         [HEAP_TRACED] = "heap",        [HEAP_LIST] = "Allocations List",
@@ -51,18 +51,19 @@ const char *heap_name(const struct heap *heap)
         [HEAP_MAPPINGS] = "mappings",  [HEAP_STATISTICS] = "Allocations Statistics",
         [HEAP_REGIONS] = "VM Tracker",
     };
-    return names[heap->source];
+    return names[source];
 }
 
 static bool tabulate(struct profile *profile, struct heap *heap, size_t kind, struct error *err)
 {
     struct table *table = &heap->tables[kind];
-    *table = (struct table){.name = profile_intern(profile, str_from(heap_name(heap))),
-                            .run = heap->run,
-                            .has_stacks = true,
-                            .rank = heap->source == HEAP_MAPPINGS ? RANK_OTHER : RANK_TIME,
-                            .unit = kind == HEAP_TABLE_ALLOCS ? UNIT_COUNT : UNIT_BYTES,
-                            .has_counts = heap->has_counts};
+    *table =
+        (struct table){.name = profile_intern(profile, str_from(heap_source_name(heap->source))),
+                       .run = heap->run,
+                       .has_stacks = true,
+                       .rank = heap->source == HEAP_MAPPINGS ? RANK_OTHER : RANK_TIME,
+                       .unit = kind == HEAP_TABLE_ALLOCS ? UNIT_COUNT : UNIT_BYTES,
+                       .has_counts = heap->has_counts};
     // What a tree holds is live, unless the user chose another lifespan in Instruments.
     bool is_live = kind == HEAP_TABLE_LIVE && heap->source != HEAP_TREE;
     for (size_t i = 0; i < heap->entries.count; i++) {

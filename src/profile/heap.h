@@ -26,6 +26,10 @@ enum heap_measure {
     HEAP_MEASURES
 };
 
+#define XCTRACE_MEMORY_EXAMPLE                                                                     \
+    "xctrace export --input App.trace --xpath '/trace-toc/run[@number=\"1\"]/tracks/"              \
+    "track[@name=\"Allocations\"]/details/detail[@name=\"Statistics\"]' --output memory.xml"
+
 #define HEAP_BRIEF_NS NS_PER_MS
 /// No figure of an entry is larger, nor is the sum over all entries of a profile.
 #define HEAP_MAX_AMOUNT (INT64_C(1) << 60)
@@ -125,7 +129,7 @@ MUST_USE bool profile_tabulate_heaps(struct profile *profile, struct error *err)
 bool heap_is_sound(const struct profile *profile, const struct heap *heap);
 
 /// What --table calls it.
-const char *heap_name(const struct heap *heap);
+const char *heap_source_name(enum heap_source source);
 
 static inline bool heap_has_entries(const struct heap *heap)
 {

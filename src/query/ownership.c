@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "query/names.h"
+#include "query/runtime_blocks.h"
 
 // clang-format off
 static const char *const system_folders[] = {
@@ -263,6 +264,8 @@ bool ownership_find(const struct selection *selection, bool *is_system, struct e
         is_system[i] |= is_in_system_module(selection, function, traits[i])
                             ? !is_own[i]
                             : is_runtime(profile, function, traits[i]);
+        is_system[i] |= metric_is_memory(selection->query->metric) && !is_own[i] &&
+                        runtime_is_allocator(profile, function);
     }
     return true;
 }

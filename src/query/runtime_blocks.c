@@ -48,3 +48,19 @@ bool runtime_keeps_block(const struct profile *profile, const struct frame_list 
     }
     return false;
 }
+
+bool runtime_is_allocator(const struct profile *profile, const struct function *function)
+{
+    static const char *const names[] = {"malloc",  "calloc",         "realloc",       "reallocf",
+                                        "valloc",  "posix_memalign", "aligned_alloc", "strdup",
+                                        "strndup", "mmap",           "__mmap"};
+    static const char *const starts[] = {
+        "malloc_zone_", "_malloc_zone_", "malloc_type_",         "_malloc_type_",
+        "vm_allocate",  "mach_vm_",      "class_createInstance", NULL};
+    struct str name = profile_str(profile, function->name);
+    bool is_listed = str_starts_with_any(name, starts);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        is_listed |= str_is(name, names[i]);
+    }
+    return str_starts_with(name, "operator new") || (function->module.index == 0 && is_listed);
+}

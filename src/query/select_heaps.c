@@ -5,10 +5,6 @@
 
 #include "base/memory.h"
 
-#define DETAIL_EXPORT                                                                              \
-    "xctrace export --input App.trace --xpath '/trace-toc/run[@number=\"1\"]/tracks/"              \
-    "track[@name=\"Allocations\"]/details/detail[@name=\"Statistics\"]' --output memory.xml"
-
 static bool is_allowed(const struct profile *profile, const struct query *query,
                        const struct heap *heap)
 {
@@ -53,7 +49,7 @@ bool heaps_explain_absence(const struct profile *profile, const struct query *qu
     return error_set(err, ERROR_INPUT,
                      "%s has no allocations that can be read: they were not recorded, or need an "
                      "export. On Linux, use `tracegist record --allocs -- CMD`. With Instruments, "
-                     "record with the Allocations or Leaks template, then: " DETAIL_EXPORT,
+                     "record with the Allocations or Leaks template, then: " XCTRACE_MEMORY_EXAMPLE,
                      file);
 }
 
@@ -89,7 +85,7 @@ static bool suits_metric(const struct selection *selection, const struct heap *h
     if (!heap_has_entries(heap) || (query->metric == METRIC_ALLOCS && !heap->has_counts)) {
         return false;
     }
-    return query->table != NULL ? strcmp(query->table, heap_name(heap)) == 0
+    return query->table != NULL ? strcmp(query->table, heap_source_name(heap->source)) == 0
                                 : !has_better_twin(profile, heap, HEAP_MAPPINGS);
 }
 
@@ -128,7 +124,7 @@ static bool explain_no_parts(const struct selection *selection, const struct hea
         return error_set(err, ERROR_USAGE,
                          "the table %s has no %s, so the filters cannot apply; leave them out, or "
                          "use a recording or an export of the Allocations List",
-                         heap_name(unfiltered),
+                         heap_source_name(unfiltered->source),
                          heap_has_entries(unfiltered) ? "times" : "times, threads or stacks");
     }
     if (selection->query->table != NULL) {
@@ -167,7 +163,7 @@ bool select_heaps(struct selection *selection, struct error *err)
             unfiltered = heap;
             warning_add(&selection->warnings, SEVERITY_NOTE, "table_left_out",
                         "the filters cannot apply to the table %s, so it is left out",
-                        heap_name(heap));
+                        heap_source_name(heap->source));
         }
     }
     return selection->parts.count > 0 || explain_no_parts(selection, unfiltered, err);

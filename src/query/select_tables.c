@@ -146,10 +146,13 @@ static bool explain_no_samples(const struct profile *profile, struct error *err)
                            file);
 }
 
-static bool point_to_signposts(const struct profile *profile, struct error *err)
+static bool point_to_other_data(const struct profile *profile, struct error *err)
 {
     struct error cause = *err;
-    if (profile->signposts.count > 0) {
+    if (profile->heaps.count > 0) {
+        error_format(err, cause.kind,
+                     "%s. It does hold memory data, which `tracegist allocs` shows", cause.message);
+    } else if (profile->signposts.count > 0) {
         error_format(err, cause.kind,
                      "%s. It does hold signposts: `tracegist signposts` shows how long they took",
                      cause.message);
@@ -170,7 +173,7 @@ static bool explain_choice(const struct selection *selection, struct error *err)
         }
     }
     if (choices.length == 0 || (selection->query->run == 0 && selection->query->table == NULL)) {
-        return explain_no_samples(profile, err) || point_to_signposts(profile, err);
+        return explain_no_samples(profile, err) || point_to_other_data(profile, err);
     }
     return error_set(err, ERROR_USAGE, "%s matches no samples; there are samples in %s",
                      selection->query->table == NULL ? "--run"

@@ -65,7 +65,7 @@ static inline bool selection_is_cpu_time(const struct selection *selection)
 /// True if a figure is as sure as its number of samples makes it. One timed wait is exact.
 static inline bool selection_is_sampled(const struct selection *selection)
 {
-    return selection->has_counts &&
+    return !metric_is_memory(selection->query->metric) && selection->has_counts &&
            (!selection->has_timed_waits || selection->query->metric == METRIC_CPU);
 }
 

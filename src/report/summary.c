@@ -6,6 +6,7 @@
 #include "query/sites.h"
 #include "query/tails.h"
 #include "report/header.h"
+#include "report/memory.h"
 #include "report/missing_symbols.h"
 #include "report/next.h"
 #include "report/signpost_rows.h"
@@ -30,6 +31,7 @@ struct summary {
     struct crowding crowding;
     struct interval_list hangs;
     struct signpost_figures signposts;
+    struct allocations memory;
 };
 
 static void summary_deinit(struct summary *summary)
@@ -46,6 +48,7 @@ static void summary_deinit(struct summary *summary)
     waits_deinit(&summary->waits);
     array_deinit(&summary->hangs);
     signpost_figures_deinit(&summary->signposts);
+    allocations_deinit(&summary->memory);
 }
 
 static void visit(void *context, const struct path *path)
@@ -386,6 +389,7 @@ static void build(struct report *report, void *context)
     missing_symbols_add_notes(report, summary->view, summary->totals.self);
     add_next(&layout);
     top_signposts_add(report, &summary->signposts);
+    memory_lines_add(report, &summary->memory);
 }
 
 bool summary_write(const struct view *view, const struct report_options *options, struct sink *out,
@@ -394,5 +398,6 @@ bool summary_write(const struct view *view, const struct report_options *options
     CLEANUP(summary_deinit) struct summary summary = {.view = view};
     compute(&summary, options);
     top_signposts_init(&summary.signposts, &view->selection);
+    memory_lines_init(&summary.memory, &view->selection);
     return report_write(options, build, &summary, out, err);
 }

@@ -8,6 +8,7 @@
 #include "query/thread_times.h"
 #include "report/events.h"
 #include "report/header.h"
+#include "report/memory.h"
 #include "report/naming.h"
 #include "report/points_of_interest.h"
 
@@ -25,6 +26,7 @@ struct timeline {
     size_t window_count;
     struct events events;
     struct points_of_interest points;
+    struct allocations memory;
 };
 
 static void timeline_deinit(struct timeline *timeline)
@@ -33,6 +35,7 @@ static void timeline_deinit(struct timeline *timeline)
     array_deinit(&timeline->threads);
     events_deinit(&timeline->events);
     points_of_interest_deinit(&timeline->points);
+    allocations_deinit(&timeline->memory);
 }
 
 static void find_hottest(struct timeline *timeline)
@@ -73,6 +76,7 @@ static void compute(struct timeline *timeline)
     find_hottest(timeline);
     events_init(&timeline->events, selection);
     points_of_interest_init(&timeline->points, selection);
+    memory_lines_init(&timeline->memory, selection);
 }
 
 static int64_t peak_of(const struct buckets *buckets, const int64_t *weights)
@@ -209,6 +213,20 @@ static void add_threads(struct report *report, const struct timeline *timeline,
     }
 }
 
+static void add_live_bytes(struct report *report, const struct timeline *timeline,
+                           struct section *table)
+{
+    struct document *document = &report->document;
+    int64_t levels[MOST_COLUMNS] = {0};
+    int64_t most = memory_chart(report, &timeline->memory, &timeline->buckets, levels);
+    if (most > 0) {
+        struct value *values = document_row(document, table, FOR_PEOPLE)->values;
+        values[CHART] = draw(document, &timeline->buckets, levels, (double)most);
+        values[TITLE] = value_text(document_printf(document, "live bytes (full is %s)",
+                                                   unit_format_weight(most, UNIT_BYTES).chars));
+    }
+}
+
 static void add_chart(struct report *report, const struct timeline *timeline)
 {
     struct document *document = &report->document;
@@ -242,6 +260,7 @@ static void add_chart(struct report *report, const struct timeline *timeline)
             value_text(document_printf(document, "all threads (full is %s)",
                                        value_weight(document, peak, selection->unit).shown));
     }
+    add_live_bytes(report, timeline, table);
     add_event_marks(document, timeline, table);
     if (selection->parts.count > 1) {
         warning_add(&document->warnings, SEVERITY_NOTE, "runs_overlaid",

@@ -5,6 +5,7 @@
 #include "format/bundle/tables.h"
 #include "format/via_xctrace.h"
 #include "os/file.h"
+#include "os/xctrace.h"
 
 struct bundle {
     const struct import_options *options;
@@ -182,17 +183,45 @@ static void start_over(struct bundle *bundle, struct import_mark mark)
     import_roll_back(bundle->profile, mark);
 }
 
+static bool has_xctrace(void)
+{
+    CLEANUP(array_deinit) struct argv argv = {0};
+    return xctrace_find(&argv);
+}
+
+/// Only Instruments can read the events of Allocations and Leaks.
+static bool read_memory(const struct source *source, const struct import_options *options,
+                        struct profile *profile, struct error *err)
+{
+    if (!has_xctrace()) {
+        return error_set(
+            err, ERROR_INPUT,
+            "the memory data of a bundle needs an export, and xctrace is not at hand. On a Mac "
+            "with Xcode, run this again or export with: " XCTRACE_MEMORY_EXAMPLE
+            ". For leaks, both names are Leaks; for sites, the second is Allocations List");
+    }
+    return bundle_read_through_xctrace(source->name, NULL, options, profile, err);
+}
+
 static bool read_bundle(struct source *source, const struct import_options *options,
                         struct profile *profile, struct error *err)
 {
     if (options->via_xctrace) {
         return bundle_read_through_xctrace(source->name, NULL, options, profile, err);
     }
+    if ((options->wants & (WANT_ALLOCATIONS | WANT_SAMPLES)) == WANT_ALLOCATIONS) {
+        return read_memory(source, options, profile, err);
+    }
     struct import_mark mark = import_mark(profile);
     CLEANUP(bundle_deinit) struct bundle bundle = {options, profile};
     bundle.library = (struct symbol_library){&bundle.files, profile};
     if (bundle_files_init(&bundle.files, source, err) && read_directly(&bundle, err)) {
-        return true;
+        if ((options->wants & WANT_ALLOCATIONS) == 0 || !source->is_folder ||
+            !has_member_ending(&bundle, ".oa") || !has_xctrace()) {
+            return true;
+        }
+        start_over(&bundle, mark);
+        return read_memory(source, options, profile, err);
     }
     if (!bundle.files.is_unknown_layout) {
         return false;

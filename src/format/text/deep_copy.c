@@ -11,7 +11,8 @@ enum { MOST_COLUMNS = 32, MOST_TITLE_LINES = 8 };
 /// What a row has besides its place in the outline.
 struct row_weights {
     int64_t self;
-    int64_t slack; // Of its total, its self weight and its children's totals together.
+    int64_t slack;      // Of its total, its self weight and its children's totals together.
+    int64_t own_blocks; // In a tree of allocations: its count, less its children's.
 };
 
 struct copy_reader {
@@ -19,9 +20,11 @@ struct copy_reader {
     struct table *table;
     size_t name_column;
     size_t self_column;      // 0 if there is none.
+    size_t count_column;     // The same.
     struct str implied_unit; // Of the self weights.
     struct outline outline;
     ARRAY(struct row_weights) weights;
+    ARRAY(int64_t) blocks; // For each of the table's samples.
     struct frame_cache cache;
 };
 
@@ -29,6 +32,7 @@ static void reader_deinit(struct copy_reader *reader)
 {
     outline_deinit(&reader->outline);
     array_deinit(&reader->weights);
+    array_deinit(&reader->blocks);
     frame_cache_deinit(&reader->cache);
 }
 
@@ -52,12 +56,14 @@ static bool detect(const struct source *source)
 
 static bool read_header(struct copy_reader *reader, struct str line, struct error *err)
 {
-    reader->name_column = reader->self_column = 0;
+    reader->name_column = reader->self_column = reader->count_column = 0;
     line = str_trim(line);
     for (size_t i = 0; line.length > 0 && i < MOST_COLUMNS; i++) {
         struct str title = str_trim(str_take_until(&line, '\t'));
         if (str_starts_with(title, "Symbol Name")) {
             reader->name_column = i;
+        } else if (str_is(title, "Count")) {
+            reader->count_column = i;
         } else if (str_is(title, "Self Weight") || str_is(title, "Self (ms)") ||
                    str_is(title, "Self Bytes") || str_is(title, "Self")) {
             reader->self_column = i;
@@ -152,6 +158,17 @@ static bool add_row(struct copy_reader *reader, struct str cell, struct amount t
     return true;
 }
 
+/// Any separator between the digits is one of thousands.
+static void count_blocks(struct copy_reader *reader, struct str cell)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < cell.length && count < UINT32_MAX; i++) {
+        count = char_is_digit(cell.chars[i]) ? count * 10 + (cell.chars[i] - '0') : count;
+    }
+    ARRAY_LAST(&reader->weights).own_blocks += count;
+    reader->weights.items[ARRAY_LAST(&reader->outline.rows).parent].own_blocks -= count;
+}
+
 static bool read_line(void *context, struct str line, struct error *err)
 {
     struct copy_reader *reader = context;
@@ -161,7 +178,7 @@ static bool read_line(void *context, struct str line, struct error *err)
     if (reader->name_column == 0) {
         return true; // A title above the header.
     }
-    struct str cells[MOST_COLUMNS];
+    struct str cells[MOST_COLUMNS] = {0};
     for (size_t i = 0; i <= LARGER(reader->name_column, reader->self_column); i++) {
         cells[i] = str_take_until(&line, '\t');
     }
@@ -176,10 +193,14 @@ static bool read_line(void *context, struct str line, struct error *err)
     }
     struct amount total = {0};
     struct amount self = {0};
-    return read_amount(reader, cells[0], STR(""), &total, err) &&
-           (reader->self_column == 0 ||
-            read_amount(reader, cells[reader->self_column], reader->implied_unit, &self, err)) &&
-           add_row(reader, name, total, self, err);
+    if (!read_amount(reader, cells[0], STR(""), &total, err) ||
+        (reader->self_column != 0 &&
+         !read_amount(reader, cells[reader->self_column], reader->implied_unit, &self, err)) ||
+        !add_row(reader, name, total, self, err)) {
+        return false;
+    }
+    count_blocks(reader, reader->count_column == 0 ? STR("") : cells[reader->count_column]);
+    return true;
 }
 
 /// In an inverted tree an outermost row has all its weight as its own, and again in its callers.
@@ -209,14 +230,33 @@ static bool add_samples(struct copy_reader *reader, int64_t *lost, struct error 
         int64_t self = has_self ? weights.self : is_rounding ? 0 : rest;
         bool is_lost = rest - self > weights.slack;
         *lost += is_lost ? SMALLER(rest - self, INT64_MAX - *lost) : 0;
-        if ((self > 0 && !outline_add_sample(&reader->outline, i, path, self, 1, reader->profile,
-                                             reader->table, err)) ||
+        bool has_own = self > 0 || (weights.own_blocks > 0 && !is_lost);
+        size_t first = reader->table->samples.count;
+        if ((has_own && !outline_add_sample(&reader->outline, i, path, self, 1, reader->profile,
+                                            reader->table, err)) ||
             (is_lost && !outline_add_sample(&reader->outline, i, PATH_LOST_LEAF, rest - self, 1,
                                             reader->profile, reader->table, err))) {
             return false;
         }
+        ARRAY_EXTEND(&reader->blocks, reader->table->samples.count);
+        if (first < reader->blocks.count) {
+            reader->blocks.items[first] = LARGER(weights.own_blocks, 0);
+        }
     }
     return true;
+}
+
+static void add_heap(const struct copy_reader *reader)
+{
+    const struct table *table = reader->table;
+    struct heap *heap = profile_add_heap(reader->profile, table->run, HEAP_TREE);
+    heap->has_counts = reader->count_column != 0;
+    for (size_t i = 0; i < table->samples.count; i++) {
+        struct sample sample = table->samples.items[i];
+        struct heap_entry entry = {sample.stack, {sample.thread}};
+        entry.of[HEAP_ALLOCATED] = (struct heap_amount){reader->blocks.items[i], sample.weight};
+        ARRAY_PUSH(&heap->entries, entry);
+    }
 }
 
 static bool read_deep_copy(struct source *source, const struct import_options *options,
@@ -235,6 +275,9 @@ static bool read_deep_copy(struct source *source, const struct import_options *o
     if (!text_read_pasted_lines(source, read_line, &reader, &end, err) ||
         !add_samples(&reader, &lost, err)) {
         return false;
+    }
+    if (reader.table->unit == UNIT_BYTES) {
+        add_heap(&reader);
     }
     // Less than this would vanish in the rounding of the total.
     if (lost > reader.table->weight / 10000) {

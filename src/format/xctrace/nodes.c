@@ -5,12 +5,14 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "format/importer.h"
+#include "format/xctrace/details.h"
 #include "format/xctrace/rows.h"
 
 struct node_reader {
     struct xml_reader *xml;
     struct profile *profile;
     struct row_reader rows;
+    struct detail_reader details;
 
     // The latest schema. Only the first node of several has one.
     struct str schema_name;
@@ -27,6 +29,7 @@ static void node_reader_release(struct node_reader **held)
 {
     struct node_reader *reader = *held;
     cell_reader_deinit(&reader->rows.cells);
+    detail_reader_close(&reader->details);
     arena_deinit(&reader->arena);
     table_reader_deinit(&reader->rows.table);
     buffer_deinit(&reader->text);
@@ -132,25 +135,44 @@ static bool read_schema(struct node_reader *reader, struct error *err)
     return false;
 }
 
-/// The tables of Allocations and Leaks have no schema: each row carries attributes.
-static bool count_attribute_row(struct node_reader *reader, struct error *err)
+static bool open_detail(struct node_reader *reader, enum heap_source source, struct error *err)
 {
-    static const struct {
-        const char *attribute;
-        const char *table;
-    } kinds[] = {{"leaked-object", "Leaks"},
-                 {"count-persistent", "Allocations Statistics"},
-                 {"responsible-caller", "Allocations List"},
-                 {"resident-%", "VM Tracker"}};
-    const char *name = "a table without a schema";
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        name = xml_find(reader->xml, kinds[i].attribute).length > 0 ? kinds[i].table : name;
+    const char *name =
+        source == HEAP_SOURCES ? "a table without a schema" : heap_source_name(source);
+    if (!open_table(reader, str_from(name), 0, err)) {
+        return false;
     }
-    if (!reader->node_has_table && !open_table(reader, str_from(name), 0, err)) {
+    if (source != HEAP_SOURCES) {
+        detail_reader_open(&reader->details,
+                           reader->profile->tables.items[reader->rows.table.table].run, source);
+    }
+    return true;
+}
+
+/// The tables of Allocations and Leaks have no schema: each row carries attributes.
+static bool read_attribute_row(struct node_reader *reader, struct error *err)
+{
+    if (!reader->node_has_table && !open_detail(reader, detail_source_of(reader->xml), err)) {
         return false;
     }
     reader->profile->tables.items[reader->rows.table.table].row_count++;
-    return xml_skip_element(reader->xml, err);
+    return reader->details.is_open ? detail_reader_read_row(&reader->details, err)
+                                   : xml_skip_element(reader->xml, err);
+}
+
+/// Nothing tells an empty detail's kind, but only Leaks can be empty after a program has run.
+static bool end_node(struct node_reader *reader, bool is_detail, struct error *err)
+{
+    if (is_detail && !reader->node_has_table && reader->xml->token != XML_CUT_OFF) {
+        warning_add(&reader->profile->warnings, SEVERITY_NOTE, "empty_detail",
+                    "%s has an empty table without a name, which is taken for Leaks",
+                    import_file_name(reader->profile));
+        if (!open_detail(reader, HEAP_LEAKS, err)) {
+            return false;
+        }
+    }
+    detail_reader_close(&reader->details);
+    return row_reader_flush(&reader->rows, err);
 }
 
 static bool read_node_child(struct node_reader *reader, bool *has_schema, struct error *err)
@@ -165,7 +187,7 @@ static bool read_node_child(struct node_reader *reader, bool *has_schema, struct
         return is_schema ? read_schema(reader, err) : xml_skip_element(xml, err);
     }
     if (!*has_schema && xml->attribute_count > 0) {
-        return count_attribute_row(reader, err);
+        return read_attribute_row(reader, err);
     }
     uint64_t offset = xml_offset(xml);
     if (reader->rows.column_count == 0) {
@@ -198,12 +220,13 @@ static bool read_node(struct node_reader *reader, struct error *err)
 {
     struct xml_reader *xml = reader->xml;
     reader->run_position = run_position(xml_find(xml, "xpath"));
+    bool is_detail = str_contains(xml_find(xml, "xpath"), "/details");
     reader->node_has_table = false;
     bool has_schema = false;
     bool found = false;
     for (size_t depth = xml_inside(xml); xml_next_child(xml, depth, &found, err);) {
         if (!found) {
-            return row_reader_flush(&reader->rows, err);
+            return end_node(reader, is_detail, err);
         }
         if (!read_node_child(reader, &has_schema, err)) {
             return false;
@@ -224,10 +247,12 @@ static bool finish(struct node_reader *reader, struct error *err)
     return close_table(reader, err);
 }
 
-bool nodes_read(struct xml_reader *xml, struct profile *profile, struct error *err)
+bool nodes_read(struct xml_reader *xml, const struct import_options *options,
+                struct profile *profile, struct error *err)
 {
     CLEANUP(node_reader_release) struct node_reader *reader = memory_allocate(1, sizeof *reader);
     reader->xml = reader->rows.cells.xml = xml;
+    reader->details = (struct detail_reader){xml, profile, options};
     reader->profile = reader->rows.cells.profile = reader->rows.cells.backlog.profile = profile;
     bool found = false;
     for (size_t depth = xml_inside(xml); xml_next_child(xml, depth, &found, err);) {

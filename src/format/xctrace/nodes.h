@@ -2,7 +2,8 @@
 #pragma once
 
 #include "codec/xml.h"
-#include "profile/builder.h"
+#include "format/importer.h"
 
 /// Reads the <trace-query-result> that has just started. A row that is cut off is dropped.
-MUST_USE bool nodes_read(struct xml_reader *xml, struct profile *profile, struct error *err);
+MUST_USE bool nodes_read(struct xml_reader *xml, const struct import_options *options,
+                         struct profile *profile, struct error *err);

@@ -28,7 +28,6 @@ static void warn_truncated(struct profile *profile, size_t first_table)
 static bool read_documents(struct source *source, const struct import_options *options,
                            struct profile *profile, struct error *err)
 {
-    (void)options;
     static const char *const roots[] = {"trace-query-result", "trace-toc", NULL};
     if (xml_declares_latin1(source->head)) {
         source->stream = stream_create_latin1(source->stream);
@@ -41,7 +40,8 @@ static bool read_documents(struct source *source, const struct import_options *o
             return false;
         }
         if (xml.token == XML_START &&
-            !(str_is(xml.name, "trace-toc") ? toc_read : nodes_read)(&xml, profile, err)) {
+            !(str_is(xml.name, "trace-toc") ? toc_read(&xml, profile, err)
+                                            : nodes_read(&xml, options, profile, err))) {
             return false;
         }
     }

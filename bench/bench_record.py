@@ -1,4 +1,4 @@
-"""`tracegist record` beside `perf record --call-graph dwarf`: the cost to the target, and the file."""
+"""`tracegist record` beside `perf record --call-graph dwarf`: slowdown and file size."""
 
 import shutil
 import statistics
@@ -10,9 +10,9 @@ from harness import MEGABYTE, Bench, print_table, run_once, verdict
 
 WORKLOAD = Path(__file__).resolve().parents[1] / "tests" / "programs" / "workload.c"
 # A fixed amount of work, after which the program prints its own CPU time.
-STEPS = ["count=250", "account"]
+STEPS = ["count=150", "account"]
 # A machine's speed drifts, so many short turns say more than a few long ones.
-TURNS_PER_RUN = 4
+TURNS_PER_RUN = 3
 MOST_SLOWDOWN = 0.02
 LEAST_SIZE_RATIO = 50
 
@@ -31,11 +31,15 @@ def run(bench: Bench) -> None:
     program, file = str(folder / "workload"), folder / "recording"
     run_once(["cc", "-O2", "-g", "-pthread", WORKLOAD, "-o", program, "-ldl"])
     record = [str(bench.tracegist), "record", "--quiet", "-o", str(file), "--sampler"]
+    perf = ["perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache", "-e", "cpu-clock",
+            "-F", "1000", "-o", str(file)]
     recorders = {
         "perf sampler": [*record, "perf", "--"],
         "timer sampler": [*record, "timer", "--"],
-        "perf record": ["perf", "record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock", "-F",
-                        "1000", "--call-graph", "dwarf", "-o", str(file), "--"],
+        "perf sampler, 500 Hz": [*record, "perf", "--rate", "500", "--"],
+        "perf record": [*perf, "--call-graph", "dwarf", "--"],
+        # What the kernel's timer alone costs.
+        "perf record, no stacks": [*perf, "--"],
     }
     if subprocess.run([*recorders["perf sampler"], "true"], capture_output=True).returncode != 0:
         print("skipped: perf_event_open is refused")
@@ -47,7 +51,8 @@ def run(bench: Bench) -> None:
             alone = own_cpu_seconds([program, *STEPS])
             slowdowns[name].append(own_cpu_seconds([*recorder, program, *STEPS]) / alone - 1)
 
-    rows = [["Recorder", "Target's CPU", "Quartiles", "Recorder's CPU", "Peak", "File per CPU-second"]]
+    rows = [["Recorder", "Target's CPU", "Quartiles", "Recorder's CPU", "Peak",
+             "File per CPU-second"]]
     sizes = {}
     for name, recorder in recorders.items():
         cost = run_once([*recorder, program, "split=1000", "sort=2000"])

@@ -8,6 +8,8 @@
 
 static void *_Atomic next_sigaction;
 static void *_Atomic next_sigmask;
+static void *_Atomic next_procmask;
+static void *_Atomic next_signal;
 static struct sigaction programs_action;
 static pid_t owner; // A child of vfork shares our memory, but neither our handler nor our timer.
 
@@ -19,6 +21,9 @@ void signals_install(void (*handler)(int, siginfo_t *, void *))
     sigfillset(&action.sa_mask);
     NEXT(sigaction, &next_sigaction)(TIMER_SIGNAL, &action, &programs_action);
     owner = getpid();
+    // The program may first call these in a handler, where looking them up is not safe.
+    (void)NEXT(sigprocmask, &next_procmask);
+    (void)NEXT(signal, &next_signal);
 }
 
 void signals_after_fork(void)
@@ -68,9 +73,8 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    static void *_Atomic next;
     if (number != TIMER_SIGNAL) {
-        return NEXT(signal, &next)(number, handler);
+        return NEXT(signal, &next_signal)(number, handler);
     }
     struct sigaction old = {0};
     sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old);
@@ -93,8 +97,6 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
     sigset_t copy;
     return NEXT(pthread_sigmask, &next_sigmask)(how, without_timer(how, set, &copy), old);
 }
-
-static void *_Atomic next_procmask;
 
 EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {

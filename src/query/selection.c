@@ -91,10 +91,13 @@ static int64_t tally(struct selection *selection)
         selection->thread_weights[at.sample->thread] += at.sample->weight;
         selection->thread_samples[at.sample->thread] += at.count;
         double weight = (double)at.sample->weight;
-        // What was timed is at least as precise as a sample every millisecond.
-        squares += table_entry_is_timed(selection->parts.items[at.part].table, at.sample)
-                       ? weight * (double)SMALLER(at.sample->weight, NS_PER_MS)
-                       : weight * weight / (double)LARGER(at.count, 1);
+        // What was timed, or is known from the kernel's account and has no sample, is at least as
+        // precise as a sample every millisecond.
+        const struct table *table = selection->parts.items[at.part].table;
+        squares +=
+            table_entry_is_timed(table, at.sample) || (table->has_timed_waits && at.count == 0)
+                ? weight * (double)SMALLER(at.sample->weight, NS_PER_MS)
+                : weight * weight / (double)LARGER(at.count, 1);
     }
     memcpy(selection->keeps_state, wanted, sizeof wanted);
     double total = (double)selection->weight;

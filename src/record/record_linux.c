@@ -126,7 +126,11 @@ static bool attach(struct session *session, struct index_list *threads, struct e
 {
     struct recording *recording = &session->recording;
     recording->target = (pid_t)session->options->pid;
-    if (!proc_list_threads(recording->target, threads) || threads->count == 0) {
+    // /proc answers to the id of any thread, but only that of a process has a Tgid line to match.
+    const char *line = arena_printf(&recording->arena, "\nTgid:\t%d\n", recording->target);
+    if (!proc_read(recording->target, recording->target, "status", &recording->scratch) ||
+        !str_contains(buffer_str(&recording->scratch), line) ||
+        !proc_list_threads(recording->target, threads) || threads->count == 0) {
         return error_set(err, ERROR_INPUT, "there is no process %" PRId64 "; check the id with ps",
                          session->options->pid);
     }

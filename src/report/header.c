@@ -289,7 +289,7 @@ struct value header_samples(struct report *report, const struct selection *selec
 struct value header_thin_mark(struct report *report, const struct selection *selection,
                               int64_t samples)
 {
-    if (!selection_is_sampled(selection) || samples >= FEW_SAMPLES) {
+    if (!selection_is_sampled(selection) || samples == 0 || samples >= FEW_SAMPLES) {
         return (struct value){0};
     }
     return value_text(document_printf(&report->document, "(only %s)",

@@ -352,15 +352,21 @@ static void add_next(const struct layout *layout)
 {
     const struct summary *summary = layout->summary;
     int64_t hidden = summary->totals.self[SYSTEM_CODE_LABEL].weight;
-    int64_t hottest = summary->self.count == 0 ? 0 : summary->self.items[0].tally.weight;
+    // Nothing more can be learnt about time that has no sample.
+    size_t top = 0;
+    while (top < summary->self.count &&
+           str_ends_with(str_from(summary->self.items[top].label->name), "not sampled]")) {
+        top++;
+    }
+    int64_t hottest = top == summary->self.count ? 0 : summary->self.items[top].tally.weight;
     if (hidden > hottest && !summary->view->shows_system) {
         warning_add(&layout->document->warnings, SEVERITY_NOTE, "system_only",
                     "%s is in stacks with no frame of your own code",
                     value_share(layout->document, hidden, layout->selection->weight).shown);
         report_next(layout->report, "summary", &(struct argument){"--show-system"}, 1);
     } else if (hottest > 0 &&
-               !next_lines(layout->naming, summary->view, summary->self.items[0].index)) {
-        next_callers(layout->naming, summary->view, summary->self.items[0].index);
+               !next_lines(layout->naming, summary->view, summary->self.items[top].index)) {
+        next_callers(layout->naming, summary->view, summary->self.items[top].index);
     }
     if (summary->hangs.count > 0 && !layout->selection->has_window) {
         warning_add(&layout->document->warnings, SEVERITY_NOTE, "hangs",

@@ -29,7 +29,8 @@ class Record(recording.TestCase):
     def test_arguments_and_environment_are_not_stored(self):
         if shutil.which("zstd") is None:
             self.skipTest("zstd is not installed")
-        self.tracegist("record", "--", "./workload", "split=30", "hunter2", env={"KEY": "opensesame"})
+        self.tracegist("record", "--", "./workload", "split=30", "hunter2",
+                       env={"KEY": "opensesame"})
         content = tgist.inflate((self.folder / "workload.tgist").read_bytes())
         self.assertIn(b"heavy", content)
         self.assertNotIn(b"hunter2", content)

@@ -85,7 +85,7 @@ class Following:
         self.assertGreater(self.summary()["weight"], 230 * MS)
 
     def test_the_time_of_many_short_processes_adds_up(self):
-        script = "for i in $(seq 100); do ./workload count=1 & ./workload count=1; wait; done; times"
+        script = "for i in $(seq 100); do ./workload count=1 & ./workload; wait; done; times"
         children = self.finish(self.start("sh", "-c", script)).stdout.split()[2:]
         account = sum(float(part.split("m")[1].rstrip("s")) for part in children) * 1000 * MS
         self.assertGreater(self.summary()["weight"], 0.95 * account)

@@ -54,7 +54,8 @@ class Recorded(support.TestCase):
                          [100, 700, 200])
 
     def test_a_window_without_work_still_shows_its_part_of_a_wait(self):
-        report = self.json("summary", self.file, "--thread", "main", "--start", "0.3", "--end", "0.55")
+        report = self.json("summary", self.file, "--thread", "main",
+                           "--start", "0.3", "--end", "0.55")
         self.assertEqual(brief(report),
                          [("main", "load", "mutex", 200, 1), ("main", "retry", "sleep", 50, 1)])
 

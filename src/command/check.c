@@ -59,6 +59,7 @@ static bool add_rule(struct check *check, struct request *request, const char *t
         return false;
     }
     ARRAY_PUSH(&check->rules, rule);
+    check->loaded.more_wants |= rule_is_about_memory(&rule) ? WANT_ALLOCATIONS : 0;
     return !rule.is_relative || request_find(request, &baseline_option) != NULL ||
            error_set(err, ERROR_USAGE, "the rule '%s' is relative, so it needs --baseline FILE",
                      text);

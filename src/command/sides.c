@@ -10,7 +10,8 @@ bool sides_load(struct loaded_sides *loaded, struct request *request,
 {
     for (size_t i = 0; i < SIDE_COUNT; i++) {
         struct input *input = &loaded->inputs[i];
-        input->wants = WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS;
+        input->wants = WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS | WANT_OWN_ALLOCATIONS |
+                       loaded->more_wants;
         if (files[i].count > 0 &&
             !(input_load(input, request, files[i], host, err) &&
               side_init(&loaded->sides[i], input->profile, options_query(request, false), err))) {

@@ -9,6 +9,7 @@ extern const struct option margin_option;
 
 /// A zeroed value can be released.
 struct loaded_sides {
+    unsigned more_wants; // Set this first, for tables that need another program to read.
     struct input inputs[SIDE_COUNT];
     struct side sides[SIDE_COUNT];
 };

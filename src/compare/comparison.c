@@ -1,5 +1,6 @@
 #include "compare/comparison.h"
 
+#include "query/allocations.h"
 #include "query/signpost_stats.h"
 #include "query/totals.h"
 
@@ -134,7 +135,7 @@ static void observe_signpost(struct slot slot, const struct signpost_stats *stat
             put(slot, key, (double)percentiles[i], 0);
         }
     }
-    if (!slot.comparison->has_samples) {
+    if (slot.comparison->whole_of == GROUP_SIGNPOSTS) {
         put(slot, (struct quantity_key){GROUP_WHOLE, "all", "", "", UNIT_NS},
             (double)LARGER(stats->total_ns, 0), 0);
         slot.comparison->weight_name = "Time in signposts";
@@ -148,7 +149,7 @@ static bool observe_signposts(struct slot slot, struct error *err)
     CLEANUP(signposts_deinit) struct signpost_selection selection = {0};
     if (!signposts_select(&selection, side->profile, &query, err)) {
         // A filter that was meant for the samples need not fit the signposts.
-        return slot.comparison->has_samples;
+        return slot.comparison->whole_of != GROUP_SIGNPOSTS;
     }
     slot.comparison->recorded[GROUP_SIGNPOSTS] += selection.was_recorded;
     CLEANUP(signpost_table_deinit) struct signpost_table table = {0};
@@ -164,16 +165,85 @@ static bool observe_signposts(struct slot slot, struct error *err)
     return true;
 }
 
+static void put_heap(struct slot slot, const char *name, const char *measure, int64_t value)
+{
+    enum unit unit = strcmp(measure, "count") == 0 ? UNIT_COUNT : UNIT_BYTES;
+    if (value > 0) {
+        put(slot, (struct quantity_key){GROUP_ALLOCATIONS, name, "", measure, unit}, (double)value,
+            0);
+    }
+}
+
+static bool observe_allocations(struct slot slot, struct error *err)
+{
+    struct comparison *comparison = slot.comparison;
+    struct side *side = &comparison->sides[slot.side];
+    struct query query = side_query(side, slot.run);
+    CLEANUP(allocations_deinit) struct allocations all = {0};
+    if (!allocations_init(&all, side->profile, &query, err)) {
+        return comparison->whole_of != GROUP_ALLOCATIONS;
+    }
+    if (!all.was_recorded) {
+        return true;
+    }
+    comparison->recorded[GROUP_ALLOCATIONS]++;
+    side_take_warnings(side, &all.view.selection.warnings);
+    put_heap(slot, "all", "count", all.total[HEAP_ALLOCATED].count);
+    put_heap(slot, "all", "bytes", all.total[HEAP_ALLOCATED].bytes);
+    put_heap(slot, "all", "peak", all.peak_bytes);
+    put_heap(slot, "all", "leaked", all.total[HEAP_LEAKED].bytes);
+    for (size_t i = 0; i < all.sites.count; i++) {
+        const struct allocation_site *site = &all.sites.items[i];
+        const char *name =
+            arena_copy(&all.view.arena, matching_plain_name(str_from(site->function)));
+        put_heap(slot, name, "count", site->is_mapping ? 0 : site->of[HEAP_ALLOCATED].count);
+        put_heap(slot, name, "bytes", site->is_mapping ? 0 : site->of[HEAP_ALLOCATED].bytes);
+    }
+    if (comparison->whole_of == GROUP_ALLOCATIONS) {
+        bool has_bytes = all.knows[HEAP_ALLOCATED];
+        const char *name = has_bytes ? "Allocated" : "Leaked";
+        if (comparison->weight_name != NULL && strcmp(comparison->weight_name, name) != 0) {
+            return error_set(
+                err, ERROR_INPUT,
+                "leaks cannot be compared with allocations; export the same table for both sides");
+        }
+        comparison->weight_name = name;
+        put(slot, (struct quantity_key){GROUP_WHOLE, "all", "", "", UNIT_BYTES},
+            (double)LARGER(all.total[has_bytes ? HEAP_ALLOCATED : HEAP_LEAKED].bytes, 0), 0);
+    }
+    return true;
+}
+
+/// Without signposts or allocations, a lack of samples leaves a table of other stacks, or an error.
+static enum quantity_group choose_whole(const struct side *sides)
+{
+    size_t signposts = 0;
+    size_t heaps = 0;
+    bool has_samples = true;
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        signposts += sides[side].profile->signposts.count;
+        heaps += sides[side].profile->heaps.count;
+        for (size_t run = 0; run < sides[side].recordings.count; run++) {
+            has_samples &= side_has_samples(&sides[side], run);
+        }
+    }
+    if (has_samples || metric_is_memory(sides[AFTER].query.metric) || signposts + heaps == 0) {
+        return GROUP_WHOLE;
+    }
+    return heaps > 0 ? GROUP_ALLOCATIONS : GROUP_SIGNPOSTS;
+}
+
 static bool observe_run(struct slot slot, struct error *err)
 {
     const struct comparison *comparison = slot.comparison;
-    if (comparison->has_samples && !observe_functions(slot, err)) {
+    if (comparison->whole_of == GROUP_WHOLE && !observe_functions(slot, err)) {
         return false;
     }
-    if (comparison->has_samples && comparison->sides[slot.side].query.metric == METRIC_CPU) {
+    if (comparison->whole_of == GROUP_WHOLE &&
+        comparison->sides[slot.side].query.metric == METRIC_CPU) {
         observe_waits(slot);
     }
-    return observe_signposts(slot, err);
+    return observe_signposts(slot, err) && observe_allocations(slot, err);
 }
 
 /// What only some runs recorded would seem to have come or gone.
@@ -240,13 +310,8 @@ bool comparison_init(struct comparison *comparison, struct side *sides, struct c
     *comparison = (struct comparison){sides, rules, matching_find(&sides[BEFORE], &sides[AFTER])};
     for (enum side_id side = BEFORE; side < SIDE_COUNT; side++) {
         comparison->quantities.run_counts[side] = sides[side].recordings.count;
-        for (size_t run = 0; run < sides[side].recordings.count; run++) {
-            comparison->has_samples |= side_has_samples(&sides[side], run);
-        }
     }
-    // Without samples or signposts, what is left is a table of other stacks, or an error.
-    comparison->has_samples |=
-        sides[BEFORE].profile->signposts.count + sides[AFTER].profile->signposts.count == 0;
+    comparison->whole_of = choose_whole(sides);
     for (enum side_id side = BEFORE; side < SIDE_COUNT; side++) {
         for (size_t run = 0; run < sides[side].recordings.count; run++) {
             if (!observe_run((struct slot){comparison, side, run}, err)) {
@@ -255,12 +320,13 @@ bool comparison_init(struct comparison *comparison, struct side *sides, struct c
         }
     }
     drop_partial_groups(comparison);
-    if (!comparison->has_samples &&
-        (comparison->weight_name == NULL || comparison->warnings.all.count > 0)) {
-        return error_set(
-            err, ERROR_INPUT,
-            "there are no samples, and not every run has signpost intervals of its target, so "
-            "nothing can be compared; `tracegist info` shows what each file holds");
+    size_t runs = sides[BEFORE].recordings.count + sides[AFTER].recordings.count;
+    if (comparison->whole_of != GROUP_WHOLE &&
+        (comparison->weight_name == NULL || comparison->recorded[comparison->whole_of] < runs)) {
+        return error_set(err, ERROR_INPUT,
+                         "a run has no samples, and not every run has signpost intervals or "
+                         "allocations instead, so "
+                         "nothing can be compared; `tracegist info` shows what each file holds");
     }
     changes_init(&comparison->changes, &comparison->quantities, rules);
     note_single_instances(comparison);

@@ -10,7 +10,8 @@ struct comparison {
     struct side *sides; // SIDE_COUNT of them; borrowed.
     struct change_rules rules;
     struct matching matching;
-    bool has_samples; // Else the whole is that of the signposts or the allocations.
+    /// GROUP_WHOLE where there are samples. Else the group whose sum stands for the whole.
+    enum quantity_group whole_of;
     enum unit unit;
     const char *weight_name;      // "CPU", or what else the whole is.
     size_t recorded[GROUP_COUNT]; // How many runs recorded each group.

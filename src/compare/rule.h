@@ -35,5 +35,11 @@ MUST_USE bool rule_parse(const char *text, struct arena *arena, struct rule *rul
                          struct error *err);
 /// Fails if the rule's limit cannot apply to a value in `unit`.
 MUST_USE bool rule_check_unit(const struct rule *rule, enum unit unit, struct error *err);
+
+static inline bool rule_is_about_memory(const struct rule *rule)
+{
+    return rule->quantity >= RULE_ALLOCS && rule->quantity <= RULE_LEAKED;
+}
+
 /// 50, 95, 99, or 100 for the maximum.
 unsigned rule_percentile(const struct rule *rule);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "compare/comparison.h"
+#include "query/allocations.h"
 #include "query/names.h"
 #include "query/signpost_stats.h"
 #include "query/totals.h"
@@ -138,6 +139,33 @@ static bool measure_signpost(struct measurer *measurer, struct error *err)
     return true;
 }
 
+static bool measure_memory(struct measurer *measurer, struct error *err)
+{
+    const struct profile *profile = measurer->side->profile;
+    struct query query = side_query(measurer->side, measurer->run);
+    CLEANUP(allocations_deinit) struct allocations all = {0};
+    if (!allocations_init(&all, profile, &query, err)) {
+        return false;
+    }
+    if (!all.was_recorded) {
+        return heaps_explain_absence(profile, &query, err) ||
+               error_wrap(err, "the rule '%s' matches nothing", measurer->rule->text);
+    }
+    enum rule_quantity quantity = measurer->rule->quantity;
+    enum heap_measure measure = quantity == RULE_LEAKED ? HEAP_LEAKED : HEAP_ALLOCATED;
+    int64_t value = quantity == RULE_PEAK     ? all.peak_bytes
+                    : !all.knows[measure]     ? UNKNOWN
+                    : quantity == RULE_ALLOCS ? all.total[measure].count
+                                              : all.total[measure].bytes;
+    if (value < 0) {
+        return not_recorded(measurer, "that figure was", "`tracegist allocs` shows those that were",
+                            err);
+    }
+    side_take_warnings(measurer->side, &all.view.selection.warnings);
+    put(measurer, quantity == RULE_ALLOCS ? UNIT_COUNT : UNIT_BYTES, (double)value, 0);
+    return true;
+}
+
 static bool measure_run(struct measurer *measurer, struct error *err)
 {
     switch (measurer->rule->quantity) {
@@ -155,8 +183,7 @@ static bool measure_run(struct measurer *measurer, struct error *err)
     case RULE_MAX:
         return measure_signpost(measurer, err);
     default:
-        return not_recorded(measurer, "that quantity was",
-                            "`tracegist info` shows what the file holds", err);
+        return measure_memory(measurer, err);
     }
 }
 

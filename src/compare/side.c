@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
+#include "profile/heap.h"
 
 static bool has_samples(const struct profile *profile, uint32_t recording)
 {
@@ -18,6 +19,11 @@ static bool has_samples(const struct profile *profile, uint32_t recording)
 
 static bool has_data(const struct profile *profile, uint32_t recording)
 {
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        if (profile->runs.items[profile->heaps.items[i].run].recording == recording) {
+            return true;
+        }
+    }
     for (size_t i = 0; i < profile->tables.count; i++) {
         const struct table *table = &profile->tables.items[i];
         if (profile->runs.items[table->run].recording == recording &&
@@ -129,6 +135,18 @@ void side_warn_of_broken_intervals(struct side *side, const char *name, int64_t 
     }
 }
 
+void side_take_warnings(struct side *side, const struct warning_list *warnings)
+{
+    // What one run's view warns of, those of the other runs would repeat with other figures.
+    for (size_t i = 0; i < warnings->all.count; i++) {
+        const struct warning *warning = &warnings->all.items[i];
+        if (!warning_list_has(&side->warnings, warning->code) &&
+            strcmp(warning->code, "waiting_left_out") != 0) {
+            warning_add(&side->warnings, warning->severity, warning->code, "%s", warning->message);
+        }
+    }
+}
+
 bool run_view_init(struct run_view *run_view, struct side *side, size_t run, enum metric metric,
                    struct error *err)
 {
@@ -138,14 +156,8 @@ bool run_view_init(struct run_view *run_view, struct side *side, size_t run, enu
         return err->kind == ERROR_USAGE &&
                error_wrap(err, "%s", profile_file_of(side->profile, side->recordings.items[run]));
     }
-    // What one run's view warns of, those of the other runs would repeat with other figures.
-    const struct warning_list *warnings = &run_view->view.selection.warnings;
-    for (size_t i = 0; i < warnings->all.count && metric == side->query.metric; i++) {
-        const struct warning *warning = &warnings->all.items[i];
-        if (!warning_list_has(&side->warnings, warning->code) &&
-            strcmp(warning->code, "waiting_left_out") != 0) {
-            warning_add(&side->warnings, warning->severity, warning->code, "%s", warning->message);
-        }
+    if (metric == side->query.metric) {
+        side_take_warnings(side, &run_view->view.selection.warnings);
     }
     return true;
 }

@@ -27,6 +27,8 @@ struct query side_query(const struct side *side, size_t run);
 /// True if the run has stacks with a weight, and not only intervals.
 bool side_has_samples(const struct side *side, size_t run);
 
+/// Keeps those of one run's warnings whose codes are new.
+void side_take_warnings(struct side *side, const struct warning_list *warnings);
 /// Warns, if `count` is not 0, that intervals of this name are missing from its figures.
 void side_warn_of_broken_intervals(struct side *side, const char *name, int64_t count);
 

@@ -4,6 +4,7 @@ import json
 from xml.etree import ElementTree
 
 import metrickit
+import support
 import test_diff
 import xctrace
 
@@ -107,3 +108,13 @@ class Field(test_diff.RunsCase):
         whole = (self.folder / self.payload("field/a.json", "1", (100, 109, 30))).read_text()
         self.write("field/b.json", whole[:-30])
         self.tracegist("check", "field", "--max", "p95(LoadFeed)=1s", status=3)
+
+
+class Memory(test_diff.RunsCase):
+    def test_real_leaks_are_judged_by_their_bytes(self):
+        leaks = support.corpus("exports/leaks-27.xml")
+        for rule, status in (("leaked=0", 1), ("leaked=1232", 0), ("leaked=1.2kB", 1),
+                             ("peak=1GB", 3)):
+            self.tracegist("check", leaks, "--max", rule, status=status)
+        self.tracegist("check", leaks, "--baseline", leaks, "--max", "leaked=+0%")
+        self.assertEqual(self.json("diff", leaks, leaks)["after"], 1232)

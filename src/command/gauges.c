@@ -47,6 +47,7 @@ struct watch {
     struct family family;
     struct gauge_view view;
     struct panel panel;
+    int64_t early_peak_bytes;
 };
 
 static void watch_deinit(struct watch *watch)
@@ -187,7 +188,16 @@ static const char *follow(struct watch *watch)
             take_reading(watch);
             due_ns += ((now_ns - due_ns) / watch->interval_ns + 1) * watch->interval_ns;
         }
-        if (!pause_watch(watch, SMALLER(due_ns, limit_ns))) {
+        int64_t wake_ns = SMALLER(due_ns, limit_ns);
+        // A program that ends before the first reading would else leave no trace of its memory.
+        struct usage usage;
+        if (watch->view.log.count == 0 && now_ns - start_ns < DEFAULT_INTERVAL_NS) {
+            wake_ns = SMALLER(wake_ns, now_ns + LEAST_INTERVAL_NS);
+            if (now_ns - start_ns >= LEAST_INTERVAL_NS && usage_read(watch->family.pid, &usage)) {
+                watch->early_peak_bytes = LARGER(watch->early_peak_bytes, usage.memory_bytes);
+            }
+        }
+        if (!pause_watch(watch, wake_ns)) {
             return "interrupt";
         }
     }
@@ -265,9 +275,13 @@ static bool run(struct request *request, struct host *host, struct error *err)
     if (!attaches) {
         finish_child(&watch);
     }
+    if (watch.early_peak_bytes > 0) {
+        log->total.memory_bytes = LARGER(log->total.memory_bytes, watch.early_peak_bytes);
+    }
     gauge_log_finish(log);
     buffer_append_text(&host->out->pending,
-                       is_text && watch.has_lines && log->count > 1 ? "\n" : "");
+                       is_text && watch.has_lines && log->count > (int)watch.family.has_ended ? "\n"
+                                                                                              : "");
     return gauges_write_report(&watch.view, &watch.options, host->out, err);
 }
 

@@ -62,6 +62,10 @@ class Gauges(support.TestCase):
         self.assertEqual([alarm["limit"] for alarm in lines[-1]["alarms"]], [60e6])
         self.assertTrue(80e6 < lines[-1]["peak_memory_bytes"] < 130e6)
 
+    def test_a_program_that_ends_before_the_first_reading_has_a_peak(self):
+        summary, = self.lines("--interval", "1h", "--", "sleep", "0.5")
+        self.assertGreater(summary["peak_memory_bytes"], 100_000)
+
     def test_a_short_spell_raises_none(self):
         lines = self.lines("--alarm", "cpu=1%", "--alarm-after", "1h", "--",
                            *python(BURN.format(0.1)))

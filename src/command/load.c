@@ -43,23 +43,19 @@ static struct import_options options_for(const struct input *input, struct reque
 }
 
 /// Overlapping globs can name a file twice by mistake.
-static bool is_repeat(struct text_list files, size_t index)
+static bool is_repeat(struct key_table *seen, const char *path)
 {
-    for (size_t i = 0; i < index; i++) {
-        if (strcmp(files.items[i], files.items[index]) == 0 ||
-            file_is_same(files.items[i], files.items[index])) {
-            return true;
-        }
-    }
-    return false;
+    size_t count = seen->keys.count;
+    return key_table_intern(seen, file_identity(path)) < count;
 }
 
 static bool import_files(struct profile *profile, struct text_list files,
                          const struct import_options *options, struct error *err)
 {
     profile_init(profile);
+    CLEANUP(key_table_deinit) struct key_table seen = {0};
     for (size_t i = 0; i < files.count; i++) {
-        if (is_repeat(files, i)) {
+        if (is_repeat(&seen, files.items[i])) {
             warning_add(&profile->warnings, SEVERITY_NOTE, "repeated_file",
                         "%s is named more than once, and counts each time", files.items[i]);
         }

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
+
 enum file_kind file_kind_of(const char *path)
 {
     struct stat status;
@@ -26,6 +28,14 @@ bool file_is_same(const char *a, const char *b)
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+uint64_t file_identity(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0
+               ? hash_mix(hash_mix(0, (uint64_t)status.st_dev), (uint64_t)status.st_ino)
+               : hash_bytes(path, strlen(path));
 }
 
 bool file_open(struct file *file, const char *path, struct error *err)
@@ -142,7 +152,8 @@ void file_writer_write(void *writer, struct str bytes)
 {
     struct file_writer *self = writer;
     while (bytes.length > 0 && self->failure == 0) {
-        ssize_t count = write(self->descriptor, bytes.chars, SMALLER(bytes.length, (size_t)INT_MAX));
+        ssize_t count =
+            write(self->descriptor, bytes.chars, SMALLER(bytes.length, (size_t)INT_MAX));
         if (count >= 0) {
             bytes = str_skip(bytes, (size_t)count);
         } else if (errno != EINTR) {

@@ -15,6 +15,8 @@ struct file {
 enum file_kind file_kind_of(const char *path);
 /// True when both paths exist and are one file.
 bool file_is_same(const char *a, const char *b);
+/// A hash that all paths of one file share. That of the path itself if there is no such file.
+uint64_t file_identity(const char *path);
 
 /// "-" opens standard input. Errors do not repeat the path.
 MUST_USE bool file_open(struct file *file, const char *path, struct error *err);

@@ -1,5 +1,6 @@
 #include "symbol/finder.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "os/file.h"
 #include "symbol/catalog.h"
@@ -12,7 +13,6 @@ struct search {
     struct symbol_search result;
     struct build_id id;
     const char *name;
-    struct search *next;
     bool was_wide;
     size_t opened; // How many of the matches were considered for the symbolizer.
 };
@@ -23,7 +23,8 @@ struct symbol_finder {
     struct catalog catalog; // The given files come first.
     size_t given_count;
     bool is_used; // A given file has matched, or was named in a warning.
-    struct search *searches;
+    ARRAY(struct search *) searches;
+    struct hash_index search_index; // By id.
     ARRAY(struct buffer) inflated;
     struct arena arena;
 };
@@ -52,8 +53,8 @@ void symbol_finder_destroy(struct symbol_finder *finder)
     if (finder == NULL) {
         return;
     }
-    for (struct search *search = finder->searches; search != NULL; search = search->next) {
-        struct symbol_search *result = &search->result;
+    for (size_t i = 0; i < finder->searches.count; i++) {
+        struct symbol_search *result = &finder->searches.items[i]->result;
         symbolizer_destroy(result->symbolizer);
         array_deinit(&result->matches);
         array_deinit(&result->others);
@@ -62,6 +63,8 @@ void symbol_finder_destroy(struct symbol_finder *finder)
         buffer_deinit(&finder->inflated.items[i]);
     }
     array_deinit(&finder->inflated);
+    array_deinit(&finder->searches);
+    hash_index_deinit(&finder->search_index);
     catalog_deinit(&finder->catalog);
     arena_deinit(&finder->arena);
     memory_free(finder);
@@ -266,23 +269,35 @@ static void look_for_supplement(struct symbol_finder *finder, struct symbolizer 
                 debug->path, STR_ARGS(link));
 }
 
+/// Without a match, `probe` is left where a search for `id` belongs.
+static struct search *probe_searches(struct symbol_finder *finder, const struct build_id *id,
+                                     struct hash_probe *probe)
+{
+    *probe = hash_index_probe(&finder->search_index, hash_bytes(id->bytes, id->size));
+    for (uint32_t i = 0; hash_index_next(&finder->search_index, probe, &i);) {
+        if (build_id_equal(&finder->searches.items[i]->id, id)) {
+            return finder->searches.items[i];
+        }
+    }
+    return NULL;
+}
+
+static struct search *known_search(struct symbol_finder *finder, const struct build_id *id)
+{
+    struct hash_probe probe;
+    return probe_searches(finder, id, &probe);
+}
+
 static struct search *add_search(struct symbol_finder *finder, struct build_id id, struct str name)
 {
     struct search *search = arena_allocate(&finder->arena, 1, sizeof *search);
     *search = (struct search){.id = id, .name = arena_copy(&finder->arena, name)};
-    search->next = finder->searches;
-    finder->searches = search;
-    return search;
-}
-
-static struct search *known_search(const struct symbol_finder *finder, const struct build_id *id)
-{
-    for (struct search *search = finder->searches; search != NULL; search = search->next) {
-        if (build_id_equal(&search->id, id)) {
-            return search;
-        }
+    struct hash_probe probe;
+    if (probe_searches(finder, &id, &probe) == NULL) {
+        hash_index_insert(&finder->search_index, probe, finder->searches.count);
     }
-    return NULL;
+    ARRAY_PUSH(&finder->searches, search);
+    return search;
 }
 
 /// Goes on from the given files to ever farther places, until one has DWARF.

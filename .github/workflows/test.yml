@@ -20,3 +20,4 @@ jobs:
       - uses: actions/checkout@v4
       - run: make demo
       - run: make test
+      - run: make check-install

@@ -8,6 +8,7 @@ import time
 import unittest
 from pathlib import Path
 
+import bundle
 import support
 from mcp_client import PATIENCE_SECONDS, Client
 
@@ -161,6 +162,30 @@ class KeptProfiles(support.TestCase):
             self.assertIn(f"function_{number}", client.call("summary", files=["a"]))
         (self.folder / "a").unlink()
         client.call("summary", fails=True, files=["a"])
+
+    def test_a_change_deep_in_a_bundle_is_seen(self):
+        files = bundle.Bundle([bundle.example()]).files()
+        path = str(bundle.save(self.folder / "App.trace", files))
+        self.settle()
+        client = Client(self)
+        expected = client.call("summary", files=[path])
+        for name in files:
+            if name.endswith("bulkstore"):
+                self.write(f"App.trace/{name}", b"damaged")
+        self.settle()
+        result = client.ask("tools/call", name="summary", arguments={"files": [path]})["result"]
+        self.assertNotEqual(result["content"][0]["text"], expected)
+
+    def test_a_bundle_is_read_again_for_another_run_or_table(self):
+        files = bundle.Bundle([bundle.example(), bundle.example(number=2)]).files()
+        path = str(bundle.save(self.folder / "App.trace", files))
+        self.settle()
+        client = Client(self)
+        for run in (1, 2, 1):
+            for tool in ("summary", "tree"):
+                self.assertEqual(client.call(tool, files=[path], run=run),
+                                 self.text(tool, path, "--run", run))
+        self.assertEqual(client.call("info", files=[path]), self.text("info", path))
 
     def test_more_profiles_than_are_kept_give_the_right_answers(self):
         names = [self.write(f"p{number}", f"main;function_{number} 1\n") for number in range(7)]

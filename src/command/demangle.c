@@ -91,7 +91,10 @@ static void filter_line(struct filter *filter, struct str text)
 {
     str_take_suffix(&text, "\r");
     filter->line.length = 0;
-    bool has_changed = append_readable(text, &filter->line);
+    // A name that holds an Objective-C method is no one word, so it is read only by itself.
+    bool has_changed =
+        (str_starts_with(text, "_") && str_contains(text, "[") && demangle(text, &filter->line)) ||
+        append_readable(text, &filter->line);
     if (filter->names == NULL) {
         append_printable(&filter->out->pending, buffer_str(&filter->line));
         buffer_append_char(&filter->out->pending, '\n');

@@ -31,11 +31,14 @@ static bool append_rust_suffix(struct str suffix, struct buffer *out)
     return append_suffix(suffix, out);
 }
 
+/// A C++ name can hold an Objective-C method, whose brackets hold a space.
 static bool is_one_word(struct str name)
 {
+    bool in_method = false;
     for (size_t i = 0; i < name.length; i++) {
         unsigned char byte = (unsigned char)name.chars[i];
-        if (byte <= ' ' || byte == 0x7F) {
+        in_method = byte == '[' || (in_method && byte != ']');
+        if (byte < ' ' || (byte == ' ' && !in_method) || byte == 0x7F) {
             return false;
         }
     }

@@ -185,6 +185,10 @@ class Names(support.TestCase):
         self.assert_unchanged(
             f"_Z1fIJEEvDTcl1gspcvFv1A{doubling_cpp_types(1, 60)}T_Efp_EE{substitution(60)}")
 
+    def test_cpp_name_local_to_an_objective_c_method(self):
+        self.assertEqual(self.text("demangle", "__ZZ12-[Cart total]ENK3$_0clEv"),
+                         "-[Cart total]::$_0::operator()() const\n")
+
     def test_deep_nesting_is_refused(self):
         self.assert_unchanged("_Z1f" + "P" * 9000 + "i", "_RINvC1a1f" + "R" * 9000 + "uE",
                               "$sSi" + "Sg" * 5000, "$s1a" + "1bV" * 5000, "$sSi" + "m" * 10 ** 6)

@@ -75,6 +75,10 @@ class Folded(Case):
             "main;app::run": 2, "[no stack]": 1})
         self.assertEqual(self.folded(FOLDED, "--hide-system")["main;read"], 5)
 
+    def test_a_second_weight_on_each_line_is_announced(self):
+        self.assertIn("two_weights", self.codes(self.write("a.txt", "a;b 3 5\na;c 4 6\n")))
+        self.assertEqual(list(self.codes(self.write("b.txt", "a;worker 3 5\na;c 6\n"))), [])
+
     def test_weights_are_not_taken_for_sample_counts(self):
         summary = self.json("summary", FOLDED)
         self.assertEqual((summary["unit"], summary["weight"], summary["samples"]),

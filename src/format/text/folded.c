@@ -9,6 +9,7 @@ struct folded_reader {
     thread_id thread;
     struct frame_cache cache;
     struct frame_list frames;
+    bool has_single_weight; // Some line has no number before its weight.
 };
 
 static void reader_deinit(struct folded_reader *reader)
@@ -87,6 +88,12 @@ static bool read_line(void *context, struct str line, struct error *err)
                          "\"main;work 12\", but this ends with \"%.*s\"; mend or remove the line",
                          STR_ARGS(text));
     }
+    if (!reader->has_single_weight) {
+        struct str stack = line;
+        uint64_t before = 0;
+        reader->has_single_weight =
+            !number_parse_decimal(text_take_last_word(&stack), &before) || stack.length == 0;
+    }
     struct sample sample = {.weight = (int64_t)weight,
                             .thread = reader->thread.index & MAX_THREAD_INDEX};
     struct table *table = &reader->profile->tables.items[reader->table];
@@ -109,6 +116,12 @@ static bool read_folded(struct source *source, const struct import_options *opti
         return false;
     }
     profile->tables.items[reader.table].has_counts = false;
+    if (!reader.has_single_weight && profile->tables.items[reader.table].row_count > 1) {
+        warning_add(&profile->warnings, SEVERITY_WARNING, "two_weights",
+                    "each line of %s ends with two numbers, as after difffolded.pl, and the first "
+                    "is read as part of a name; `tracegist diff` compares the two original files",
+                    import_file_name(profile));
+    }
     if (end.is_cut_off) {
         text_warn_truncated(profile, reader.table, "stacks");
     }

@@ -50,8 +50,9 @@ function stackWords({ query: { metric, switches, rules } }) {
 function commandWords(store) {
   const { profile, picked, labels } = store;
   const where = timeAndThreadWords(store);
-  if (profile.samples.length === 0 && profile.signposts.length === 0)
-    return ["info", profile.files];
+  if (profile.samples.length + profile.signposts.length === 0 && profile.intervals.length > 0) {
+    return ["timeline", profile.files, ...where];
+  }
   if (store.tab === "signposts") {
     const forSignposts = /^--(run|process|thread|start|end|during|via-xctrace)\b/;
     return ["signposts", profile.files, ...where.filter((words) => forSignposts.test(words))];

@@ -2,7 +2,7 @@
 import { byId } from "./dom.js";
 
 /**
- * @typedef {"cpu" | "wait" | "wall"} Metric
+ * @typedef {"cpu" | "wait" | "wall" | "bytes" | "allocs" | "live"} Metric
  * @typedef {"ns" | "cycles" | "events" | "bytes" | "count"} Unit
  * @typedef {{start: number, end: number}} Span From `start` up to, but not including, `end`.
  * @typedef {Record<"invert" | "hideSystem" | "byThread" | "flatten" | "noInlines", boolean>} Switches
@@ -37,6 +37,7 @@ import { byId } from "./dom.js";
  * @property {(Span & {kind: "hang" | "hitch" | "thermal", name: string})[]} intervals
  * @property {{name: string, subsystem: string, category: string}[]} signpostNames
  * @property {string[]} signpostMessages
+ * @property {[time: number, most: number, last: number][]} memory Live bytes, in short steps.
  * @property {number} sampleCount
  * @property {number} nodeCount
  * @property {number} frameCount
@@ -53,6 +54,8 @@ export function isRunning(state) {
   return state % SampleState.timed === SampleState.running;
 }
 
+/** @type {Partial<Record<Metric, string>>} */
+export const MEMORY_METRICS = { bytes: "Allocated", allocs: "Allocations", live: "Live" };
 export const SignpostKind = { interval: 0, event: 1, begin: 2, end: 3, overlapping: 4 };
 
 /** Reads numbers of seven bits a byte, the lowest first. */

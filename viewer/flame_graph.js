@@ -110,11 +110,11 @@ export class FlameGraph {
     const isTop = node.parent === null;
     const isMatch = !isTop && search?.matches[node.label];
     const colour = isTop ? themeValue("box-other") : boxColour(labels.all[node.label]);
-    pen.globalAlpha = node.depth < this.zoomed.depth || (search !== null && !isMatch) ? 0.5 : 1;
+    pen.globalAlpha = node.depth < this.zoomed.depth || (search !== null && !isMatch) ? 0.6 : 1;
     pen.fillStyle = isMatch ? themeValue("box-match") : colour;
     pen.fillRect(left, top, width - (width > 4 ? 1 : 0.4), BOX_HEIGHT - 1);
     pen.globalAlpha = 1;
-    pen.fillStyle = themeValue("text");
+    pen.fillStyle = themeValue("box-text");
     writeFitting(pen, this.nameOf(node), left + 5, top + BOX_HEIGHT / 2, width - 10);
     if (node === picked) {
       pen.strokeStyle = themeValue("text");

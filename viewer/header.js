@@ -1,4 +1,5 @@
 // What was recorded, how much of it is selected, and how far to trust it. The theme and the help.
+import { MEMORY_METRICS } from "./data.js";
 import { byId, forgetTheme, make, onKeys } from "./dom.js";
 import { counted, formatCount, formatDuration, formatWeight } from "./format.js";
 
@@ -8,7 +9,7 @@ import { counted, formatCount, formatDuration, formatWeight } from "./format.js"
 function weightName({ profile: { unit, isWallTime }, query: { metric } }) {
   if (metric === "wait") return "Waiting";
   if (unit === "cycles" || unit === "events") return unit === "cycles" ? "Cycles" : "Events";
-  if (unit !== "ns") return "Weight";
+  if (unit !== "ns") return MEMORY_METRICS[metric] ?? "Weight";
   return isWallTime || metric === "wall" ? "Wall time" : "CPU";
 }
 
@@ -26,7 +27,8 @@ function listFacts(store) {
     : [];
   if (profile.samples.length > 0)
     facts.push([weightName(store), formatWeight(weight, profile.unit)]);
-  else facts.push(["Signposts", formatCount(profile.signposts.length)]);
+  else if (profile.signposts.length > 0)
+    facts.push(["Signposts", formatCount(profile.signposts.length)]);
   if (profile.hasCounts) facts.push(["Samples", formatCount(count)]);
   if (figures.selection.isSampled && effectiveCount > 0) {
     // The half-width of a 95% interval for a share of one half, where it is widest.
@@ -71,7 +73,7 @@ export function setUpHeader(store) {
   document.title = `${title} – tracegist`;
   byId("title").textContent = title;
   const runs = runCount > 1 ? `${counted(runCount, "run")} added up` : "";
-  const timeless = hasTimes ? "" : "No timeline: this profile has no times";
+  const timeless = hasTimes ? "" : "No timeline: these stacks have no times";
   byId("subtitle").textContent = [template, runs, timeless].filter(Boolean).join(" · ");
   byId("notes").hidden = warnings.length === 0;
   byId("notes").replaceChildren(

@@ -11,8 +11,9 @@ import { Store } from "./store.js";
 import { Timeline } from "./timeline.js";
 import { TreeTable } from "./tree_table.js";
 
-async function startPage() {
-  const store = new Store(await loadProfile());
+/** @param {import("./data.js").Profile} profile */
+function startPage(profile) {
+  const store = new Store(profile);
   setUpHeader(store);
   setUpControls(store);
   setUpSignpostTable(store);
@@ -26,9 +27,8 @@ async function startPage() {
   store.tell("tab");
 }
 
-startPage().catch((error) => {
+loadProfile().then(startPage, (error) => {
   byId("loading").textContent =
     `This page could not be read (${error}). It may be cut off, so copy or make it again. ` +
     "It needs a browser from 2023 or later.";
-  throw error;
 });

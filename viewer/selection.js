@@ -1,5 +1,5 @@
 // Which samples count. Follows src/query/selection.c.
-import { FunctionFlag, isRunning, SampleState } from "./data.js";
+import { FunctionFlag, isRunning, MEMORY_METRICS, SampleState } from "./data.js";
 import { markNamed } from "./labels.js";
 
 /** @import { Metric, Profile, Rule, Span } from "./data.js" */
@@ -131,7 +131,7 @@ export function selectSamples(
     /** How many samples of equal weight would be as precise as these. */
     effectiveCount: squares > 0 ? (weight * weight) / squares : 0,
     /** False if a figure is not as sure as its samples make it: one timed wait is exact. */
-    isSampled: hasCounts && !hasTimed,
+    isSampled: hasCounts && !hasTimed && !Object.hasOwn(MEMORY_METRICS, metric),
     hasOwnCode: (seen & StackMark.own) !== 0,
     threads: [...threads.keys()].filter((thread) => hasSamples[thread] === 1),
   };

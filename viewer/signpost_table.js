@@ -2,7 +2,7 @@
 import { SignpostKind } from "./data.js";
 import { byId, make, makeButton } from "./dom.js";
 import { counted, formatCount, formatDuration } from "./format.js";
-import { signpostColour } from "./lanes.js";
+import { signpostColour } from "./mark_lanes.js";
 import { overlap } from "./selection.js";
 
 /** @import { Store } from "./store.js" */
@@ -143,7 +143,9 @@ export function setUpSignpostTable(store) {
     const rows = gatherSignposts(store);
     const cut = rows.splice(MOST_SIGNPOST_ROWS).length;
     byId("signpost-rows").replaceChildren(...rows.map((row) => makeSignpostRow(store, row)));
-    const none = rows.length === 0 ? "No signposts here." : "";
+    const hasAny = store.profile.samples.length + store.profile.signposts.length > 0;
+    const why = hasAny ? "No signposts are selected." : "This page holds no samples or signposts.";
+    const none = rows.length === 0 ? why : "";
     byId("signpost-note").textContent = cut > 0 ? `${counted(cut, "more name")} left out.` : none;
   });
 }

@@ -11,15 +11,27 @@ import {
   themeValue,
 } from "./dom.js";
 import { formatDuration, formatTime, roundStep } from "./format.js";
-import { makeLanes, markAt, positionOf } from "./lanes.js";
+import { positionOf } from "./lane.js";
+import { intervalLanes, markAt, signpostLanes } from "./mark_lanes.js";
+import { memoryLanes } from "./memory_lane.js";
+import { threadLanes } from "./thread_lanes.js";
 
-/** @import { Span } from "./data.js" */
-/** @import { Lane, Mark } from "./lanes.js" */
+/** @import { Profile, Span } from "./data.js" */
+/** @import { Lane, Mark } from "./lane.js" */
 /** @import { Store } from "./store.js" */
 
 const RULER_HEIGHT = 22;
 const SHORTEST_VIEW_NS = 1000;
 const LEAST_DRAG_PIXELS = 3;
+
+/** @param {Profile} profile */
+function makeLanes(profile) {
+  if (!profile.hasTimes) return [];
+  const threads = threadLanes(profile);
+  const others = [...intervalLanes(profile), ...signpostLanes(profile), ...memoryLanes(profile)];
+  // The first thread stays in sight however many other lanes there are.
+  return [...threads.splice(0, 1), ...others, ...threads];
+}
 
 export class Timeline {
   /** @param {Store} store */

@@ -59,5 +59,6 @@ void data_add_samples(struct page_data *data);
 MUST_USE bool data_add_functions(struct page_data *data, struct error *err);
 void data_add_sources(struct page_data *data);
 void data_add_intervals(struct page_data *data);
+void data_add_memory(struct page_data *data);
 void data_add_signposts(struct page_data *data);
 void data_add_threads(struct page_data *data);

@@ -1,4 +1,5 @@
-// What a page's timeline shows beside the threads: hangs, hitches, thermal states and signposts.
+// What a page's timeline shows beside the threads: hangs, hitches, thermal states, memory
+// and signposts.
 #include "export/page/data.h"
 #include "query/intervals.h"
 
@@ -21,6 +22,19 @@ static void write_interval(struct page_data *data, const struct interval *interv
     data->end_ns = LARGER(data->end_ns, interval->end_ns);
 }
 
+static void gather_beside_signposts(const struct page *page, struct interval_list *list)
+{
+    const struct index_list *recordings = &page->signposts->recordings;
+    for (size_t i = 0; i < page->profile->intervals.count; i++) {
+        const struct interval *interval = &page->profile->intervals.items[i];
+        for (size_t j = 0; j < recordings->count; j++) {
+            if (page->profile->runs.items[interval->run].recording == recordings->items[j]) {
+                ARRAY_PUSH(list, *interval);
+            }
+        }
+    }
+}
+
 void data_add_intervals(struct page_data *data)
 {
     const struct selection *samples = data->page->samples;
@@ -30,17 +44,33 @@ void data_add_intervals(struct page_data *data)
             intervals_select(samples, kind, &list);
         }
     } else {
-        for (size_t i = 0; i < data->profile->intervals.count; i++) {
-            const struct interval *interval = &data->profile->intervals.items[i];
-            if (query_allows_run(data->page->query, &data->profile->runs.items[interval->run])) {
-                ARRAY_PUSH(&list, *interval);
-            }
-        }
+        gather_beside_signposts(data->page, &list);
     }
     data_key(data, "intervals");
     data_open(data, '[');
     for (size_t i = 0; i < list.count; i++) {
-        write_interval(data, &list.items[i]);
+        // A Mac that reports no thermal state has this one throughout.
+        if (!str_is(profile_str(data->profile, list.items[i].name), "Unknown") ||
+            list.items[i].kind != INTERVAL_THERMAL) {
+            write_interval(data, &list.items[i]);
+        }
+    }
+    data_close(data, ']');
+}
+
+void data_add_memory(struct page_data *data)
+{
+    const struct heap_track *track = data->page->memory;
+    data_key(data, "memory");
+    data_open(data, '[');
+    for (size_t i = 0; track != NULL && i < track->steps.count; i++) {
+        const struct heap_step *step = &track->steps.items[i];
+        data_open(data, '[');
+        data_number(data, step->time_ns);
+        data_number(data, step->most_bytes);
+        data_number(data, step->last_bytes);
+        data_close(data, ']');
+        data->end_ns = LARGER(data->end_ns, step->time_ns + 1);
     }
     data_close(data, ']');
 }

@@ -63,9 +63,10 @@ static void write_switches(struct page_data *data)
     }
     data_close(data, '}');
     data_key(data, "metric");
-    data_text(data, query->metric == METRIC_WAIT   ? STR("wait")
-                    : query->metric == METRIC_WALL ? STR("wall")
-                                                   : STR("cpu"));
+    static const char *const metrics[] = {
+        [METRIC_CPU] = "cpu",     [METRIC_WAIT] = "wait",     [METRIC_WALL] = "wall",
+        [METRIC_BYTES] = "bytes", [METRIC_ALLOCS] = "allocs", [METRIC_LIVE] = "live"};
+    data_text(data, str_from(metrics[query->metric]));
 }
 
 static void write_run(struct page_data *data)
@@ -79,7 +80,9 @@ static void write_run(struct page_data *data)
                            : str_base_name(profile_str(profile, profile->origins.items[0].name));
     if (samples != NULL) {
         run = samples->parts.items[0].run;
-        title = export_title(samples);
+        title = samples->process_count > 0 || run->conditions.target_name.index == 0
+                    ? export_title(samples)
+                    : title;
         for (size_t i = 0; i < samples->parts.count; i++) {
             data->end_ns = LARGER(data->end_ns, samples->parts.items[i].length_ns);
         }
@@ -154,6 +157,7 @@ static bool gather(struct page_data *data, struct error *err)
     }
     data_add_sources(data);
     data_add_intervals(data);
+    data_add_memory(data);
     data_add_signposts(data);
     data_add_threads(data);
     write_command(data);

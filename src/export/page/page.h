@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/sink.h"
+#include "profile/heap.h"
 #include "query/signposts.h"
 
 /// Past so many samples, those that are alike and close in time become one entry.
@@ -19,9 +20,11 @@ struct page {
     /// What the page opens with: the metric, the switches and the named functions.
     const struct query *query;
     bool is_inverted;
-    /// All that the page can be asked to show, so of every state and stack. NULL without samples.
+    /// All that the page can be asked to show, so of every state and stack. NULL if the
+    /// profile has signposts in the place of samples.
     const struct selection *samples;
     const struct signpost_selection *signposts;
+    const struct heap_track *memory; // Or NULL.
     const struct warning_list *warnings;
 
     struct text_list files;

@@ -296,6 +296,7 @@ static struct search *add_search(struct symbol_finder *finder, struct build_id i
     if (probe_searches(finder, &id, &probe) == NULL) {
         hash_index_insert(&finder->search_index, probe, finder->searches.count);
     }
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     ARRAY_PUSH(&finder->searches, search);
     return search;
 }

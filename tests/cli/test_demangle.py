@@ -186,7 +186,7 @@ class Names(support.TestCase):
             f"_Z1fIJEEvDTcl1gspcvFv1A{doubling_cpp_types(1, 60)}T_Efp_EE{substitution(60)}")
 
     def test_cpp_name_local_to_an_objective_c_method(self):
-        self.assertEqual(self.text("demangle", "__ZZ12-[Cart total]ENK3$_0clEv"),
+        self.assertEqual(self.text("demangle", "__ZZ13-[Cart total]ENK3$_0clEv"),
                          "-[Cart total]::$_0::operator()() const\n")
 
     def test_deep_nesting_is_refused(self):

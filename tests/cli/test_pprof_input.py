@@ -41,7 +41,8 @@ class Pprof(folded.TestCase):
                              {"main;helper": 30_000, "main;0x1030": 10_000})
 
     def test_go_library_is_system_code_wherever_go_lives(self):
-        places = [("main.work", "/home/me/src/app/main.go"), ("sort.Slice", "/odd/src/sort/slice.go"),
+        places = [("main.work", "/home/me/src/app/main.go"),
+                  ("sort.Slice", "/odd/src/sort/slice.go"),
                   ("runtime.mallocgc", "/odd/src/runtime/malloc.go")]
         content = encode([
             (1, [(1, 1), (2, 2)]), (2, [(1, 3), (1, 2), (1, 1), (2, 7)]),

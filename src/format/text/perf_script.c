@@ -115,13 +115,11 @@ static void place_inlined_frames(struct perf_reader *reader)
         struct frame frame = profile->frames.items[id->index];
         if ((frame.flags & FRAME_INLINED) != 0) {
             string_id name = profile_function_of(profile, *id)->name;
-            if (outer.address == frame.address) {
-                frame.image = outer.image;
-            } else if (str_starts_with(profile_str(profile, name), "_")) {
+            uint64_t distance =
+                LARGER(outer.address, frame.address) - SMALLER(outer.address, frame.address);
+            if (distance > 0 && str_starts_with(profile_str(profile, name), "_")) {
                 frame.image = intern_object(profile, STR("[unknown]"));
-            } else if (LARGER(outer.address, frame.address) -
-                           SMALLER(outer.address, frame.address) <
-                       NEARBY_BYTES) {
+            } else if (distance < NEARBY_BYTES) {
                 frame.image = outer.image;
             }
             *id = intern_frame(profile, frame, name);

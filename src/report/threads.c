@@ -201,9 +201,12 @@ static void add_next(struct report *report, const struct threads_report *data)
     const struct thread_time *main_time = find_main(data);
     if (main_thread_waits(data->main_thread) && main_time != NULL) {
         if (!data->times.measures[STATE_BLOCKED]) {
+            string_id recorder = selection->parts.items[0].run->conditions.recorder;
             warning_add(&report->document.warnings, SEVERITY_NOTE, "waits_not_recorded",
-                        "what it waits for was not recorded; in Instruments, turn on Record "
-                        "Waiting Threads or use System Trace");
+                        "what it waits for was not recorded; %s",
+                        str_is(profile_str(selection->profile, recorder), "perf")
+                            ? "it may be a free core, and `tracegist record` tells"
+                            : "in Instruments, turn on Record Waiting Threads or use System Trace");
         } else if (waiting_weight(main_time) > 0) {
             struct argument extra[] = {{"--invert"}, {"--thread", "main"}, {"--metric", "wait"}};
             report_next(report, "tree", extra, COUNT_OF(extra));

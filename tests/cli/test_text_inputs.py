@@ -248,6 +248,10 @@ class PerfScript(Case):
         self.assertEqual(self.folded("-", "--hide-system", stdin=text),
                          {"main": 5, "main;compare": 3})
 
+    def test_waiting_main_thread_is_not_sent_to_instruments(self):
+        text = "".join(f"app 1/1 {n}.0: 1000 cpu-clock: 12e5 main (/opt/app)\n" for n in range(200))
+        self.assertIn("`tracegist record`", self.text("threads", "-", stdin=text))
+
     def test_each_event_is_a_table(self):
         self.assertIn("other_table", self.codes(PERF))
         summary = self.json("summary", PERF, "--table", "page-faults")

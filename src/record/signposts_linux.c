@@ -23,7 +23,7 @@ static uint32_t number_of(struct signpost_names *names, struct buffer *out, stru
         }
         tgist_end(out, start);
     }
-    return number;
+    return number + 1;
 }
 
 static void handle(void *state, struct recording *recording, const struct channel_message *message)

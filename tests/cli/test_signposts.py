@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import bundle
 import signposts
 import support
+import tgist
 import xctrace
 from signposts import Mark, pair
 from xctrace import MS, Process, Row, Thread
@@ -132,6 +133,18 @@ class Pairing(Case):
                          [("3", 3 * MS), (None, 2 * MS)])
         self.assertEqual(self.columns(report, "name", "count", table="events"), [("A", 1)])
         self.assertEqual(self.json("summary", path, "--during", "A:slowest")["samples"], 3)
+
+    def test_recording_pairs_across_threads(self):
+        run = tgist.Run()
+        worker = run.thread(101, "worker")
+        run.add(33, "app", "Work", "A")
+        run.add(34, run.main, MS, 1, 1, 7, "page=3")
+        run.add(34, worker, 4 * MS, 2, 1, 7, "")
+        report = self.json("signposts", self.write("a.tgist", run.file(5)), "--group-by", "page")
+        self.assertEqual(self.columns(report, "name", "group", "total_ns"), [("A", "3", 3 * MS)])
+        run.add(34, worker, 4 * MS, 0, 2, 7, "")
+        error = self.tracegist("signposts", self.write("a.tgist", run.file(5)), status=3).stderr
+        self.assertIn("damaged", error)
 
     def test_target_is_shown_and_others_are_counted(self):
         toc = self.write("toc.xml", xctrace.toc())

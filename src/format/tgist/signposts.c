@@ -42,16 +42,17 @@ bool tgist_on_signpost(struct tgist_reader *reader, struct cursor *in, struct er
     thread_id thread = tgist_read_thread(reader, in)->id;
     int64_t time_ns = tgist_read_time(in);
     uint8_t kind = kinds[tgist_read_below(in, TGIST_SIGNPOST_KINDS)];
-    uint64_t name = tgist_read_below(in, run->signpost_names.count);
+    uint64_t name = tgist_read_below(in, run->signpost_names.count + 1);
     uint64_t id = cursor_varint(in);
     struct str message = tgist_read_text(in);
-    if (in->failed) {
+    if (name == 0 || in->failed) {
+        cursor_fail(in);
         return true;
     }
     reader->profile->tables.items[run->signpost_table].row_count++;
     run->last_ns = LARGER(run->last_ns, time_ns);
     if (are_wanted(reader)) {
-        struct signpost signpost = run->signpost_names.items[name];
+        struct signpost signpost = run->signpost_names.items[name - 1];
         signpost.start_ns = signpost.end_ns = time_ns;
         signpost.thread = signpost.end_thread = thread;
         signpost.kind = kind;

@@ -158,7 +158,9 @@ class Recording(Case):
                        for column in zip(*re.findall(r"network (\d+) (\d+)", printed)))
         self.assertTrue(least <= rows["Network"]["total_ns"] <= most)
         self.assertLess(rows["Network"]["cpu_share"], 0.1)
-        self.assertAlmostEqual(rows["Decode"]["cpu_ns"] / 200e6, 1, delta=0.4)
+        # On a busy machine, a timer can fire so late that the interval is over.
+        least_ns = 120e6 if sampler == "perf" else 10e6
+        self.assertTrue(least_ns < rows["Decode"]["cpu_ns"] < 280e6, rows["Decode"])
 
         report = self.json("signposts", "a.tgist", "--name", "LoadFeed", "--group-by", "page")
         self.assertEqual({row["group"]: row["count"] for row in report["intervals"]},

@@ -23,3 +23,9 @@ function(add_preloaded_library name)
 endfunction()
 
 add_preloaded_library(timer)
+
+add_preloaded_library(allocs)
+target_sources(tracegist-allocs PRIVATE timer/maps_linux.c)
+# It unwinds with a private copy of libgcc, and its frames must be tail calls even in a debug build.
+target_link_options(tracegist-allocs PRIVATE -static-libgcc)
+target_compile_options(tracegist-allocs PRIVATE -O2)

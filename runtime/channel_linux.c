@@ -46,8 +46,10 @@ struct channel_memory *channel_attach(void)
     }
     int saved_errno = errno;
     struct channel_memory *memory = map_segment(variable);
-    void *page = memory == NULL ? MAP_FAILED
-                                : mmap(NULL, sizeof *own_pid, PROT_READ | PROT_WRITE,
+    // Not mmap(), which the allocation tracer would count as the program's.
+    void *page = memory == NULL
+                     ? MAP_FAILED
+                     : (void *)syscall(SYS_mmap, NULL, sizeof *own_pid, PROT_READ | PROT_WRITE,
                                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (page != MAP_FAILED) {
         madvise(page, sizeof *own_pid, MADV_WIPEONFORK);

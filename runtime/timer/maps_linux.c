@@ -1,7 +1,6 @@
 // Telling the recorder which code the process has mapped. A short process is gone before the
 // recorder could look. Standing in front of dlopen would change where it searches, so new code is
 // noticed when a sample falls into it.
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -93,11 +92,7 @@ void maps_send_if_new(struct channel_writer *writer, uint64_t address)
     atomic_flag_clear(&is_in_use);
 }
 
-/// The next library may come to lie where this one was.
-EXPORTED int dlclose(void *handle) // NOLINT(readability-inconsistent-declaration-parameter-name)
+void maps_mark_stale(void)
 {
-    static void *_Atomic next;
-    int result = NEXT(dlclose, &next)(handle);
     is_stale = true;
-    return result;
 }

@@ -24,3 +24,4 @@ void signals_pass_on(siginfo_t *info, void *context);
 
 /// Sends the executable mappings, unless `address` lies in one that was sent. 0 is in none.
 void maps_send_if_new(struct channel_writer *writer, uint64_t address);
+void maps_mark_stale(void);

@@ -217,7 +217,7 @@ __attribute__((destructor)) static void end_process(void)
 static void *run_thread(void *context)
 {
     struct thread_start start = *(struct thread_start *)context;
-    munmap(context, sizeof start);
+    syscall(SYS_munmap, context, sizeof start);
     // The C library keeps a thread's descriptor at the top of its stack.
     self.stack_high = (uint64_t)pthread_self();
     self.stack_low = self.stack_high - start.stack_bytes;
@@ -243,17 +243,27 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 {
     static void *_Atomic next;
     start_once();
-    // Not from malloc, where an allocation tracer would count it as the program's.
-    struct thread_start *start = channel == NULL ? MAP_FAILED
-                                                 : mmap(NULL, sizeof *start, PROT_READ | PROT_WRITE,
-                                                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // Not from malloc or mmap(), where an allocation tracer would count it as the program's.
+    struct thread_start *start =
+        channel == NULL ? MAP_FAILED
+                        : (void *)syscall(SYS_mmap, NULL, sizeof *start, PROT_READ | PROT_WRITE,
+                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) {
         return NEXT(pthread_create, &next)(thread, attributes, function, argument);
     }
     *start = (struct thread_start){function, argument, stack_size(attributes)};
     int failure = NEXT(pthread_create, &next)(thread, attributes, run_thread, start);
     if (failure != 0) {
-        munmap(start, sizeof *start);
+        syscall(SYS_munmap, start, sizeof *start);
     }
     return failure;
+}
+
+/// The next library may come to lie where this one was.
+EXPORTED int dlclose(void *handle) // NOLINT(readability-inconsistent-declaration-parameter-name)
+{
+    static void *_Atomic next;
+    int result = NEXT(dlclose, &next)(handle);
+    maps_mark_stale();
+    return result;
 }

@@ -5,11 +5,12 @@
 #include "command/load.h"
 #include "command/options.h"
 #include "command/record_trace.h"
+#include "format/tgist/allocs_layout.h"
 #include "os/file.h"
 
 extern const struct command summary_command;
 
-enum { MOST_RUNS = 1000 };
+enum { MOST_RUNS = 1000, USUAL_INTERVAL_BYTES = 64000 };
 
 static const struct option file_option = {
     "--output", OPTION_PATH,        "FILE", "The recording; by default a new PROGRAM.tgist.",
@@ -28,6 +29,14 @@ static const struct option sampler_option = {
         [SAMPLER_AUTO] = "auto", [SAMPLER_PERF] = "perf", [SAMPLER_TIMER] = "timer", NULL}};
 static const struct option rate_option = {
     "--rate", OPTION_INTEGER, "HZ", "Samples for each second of CPU time (1000).", .least = 1};
+static const struct option allocs_option = {
+    "--allocs", OPTION_FLAG, NULL, "Also trace every heap allocation and anonymous mmap (Linux)."};
+static const struct option sampled_option = {
+    "--allocs-sampled", OPTION_FLAG, NULL,
+    "Trace a sample of them, which costs little and gives estimates."};
+static const struct option interval_option = {
+    "--allocs-interval", OPTION_INTEGER, "BYTES",
+    "Sample them, once in so many bytes on average (64000).", .least = 1};
 static const struct option quiet_option = {
     "--quiet", OPTION_FLAG, NULL, "Print no summary, so the output is the program's alone."};
 
@@ -49,6 +58,24 @@ static bool check_target(const struct request *request, struct error *err)
     }
     return request_number(request, &time_limit_option, 1) > 0 ||
            error_set(err, ERROR_USAGE, "--time-limit takes a time above 0, such as 5s");
+}
+
+static bool check_allocs(const struct record_options *options, bool is_trace, struct error *err)
+{
+    if (options->traces_allocs && is_trace) {
+        return error_set(err, ERROR_USAGE,
+                         "--allocs is for recordings on Linux. With Instruments, use `tracegist "
+                         "record --template Allocations -- CMD`, or the template Leaks, and then "
+                         "`tracegist allocs` on the bundle");
+    }
+    if (options->traces_allocs && options->argv == NULL) {
+        return error_set(err, ERROR_USAGE,
+                         "the allocation tracer must be loaded as a program starts, so --allocs "
+                         "cannot take --pid; give the command after --");
+    }
+    return options->allocs_interval_bytes <= ALLOCS_MAX_INTERVAL_BYTES ||
+           error_set(err, ERROR_USAGE, "--allocs-interval takes at most %" PRId64,
+                     ALLOCS_MAX_INTERVAL_BYTES);
 }
 
 static bool check_path(const struct request *request, const char *path, struct error *err)
@@ -92,12 +119,17 @@ static struct record_options read_options(struct request *request)
     for (size_t i = 0; i < count; i++) {
         argv[i] = request->operands.items[i];
     }
+    int64_t interval_bytes =
+        request_number(request, &interval_option,
+                       request_find(request, &sampled_option) != NULL ? USUAL_INTERVAL_BYTES : 0);
     return (struct record_options){
         .argv = count == 0 ? NULL : argv,
         .pid = request_number(request, &pid_option, 0),
         .sampler = (enum sampler)request_number(request, &sampler_option, SAMPLER_AUTO),
         .rate_hz = request_number(request, &rate_option, 0),
         .time_limit_ns = request_number(request, &time_limit_option, 0),
+        .traces_allocs = request_find(request, &allocs_option) != NULL || interval_bytes > 0,
+        .allocs_interval_bytes = interval_bytes,
         .symbol_paths = request_texts(request, &symbols_option),
     };
 }
@@ -122,6 +154,10 @@ static bool record_samples(struct request *request, const char *path, struct hos
         }
     }
     host->status = result.status;
+    if (result.lacks_allocs) {
+        tell(host, "allocs_not_traced",
+             "no allocation was traced: a static or setuid program does not load the tracer");
+    }
     if (done < runs) {
         tell(host, "runs_stopped",
              arena_printf(&request->arena, "stopped after run %" PRId64 " of %" PRId64 ", which %s",
@@ -162,6 +198,9 @@ static bool run(struct request *request, struct host *host, struct error *err)
     const char *path = choose_path(request, is_trace ? "trace" : "tgist");
     struct record_options options = read_options(request);
     int64_t runs = request_number(request, &runs_option, 1);
+    if (!check_allocs(&options, is_trace, err)) {
+        return false;
+    }
     if (is_trace ? !trace_record(request, &options, runs, path, host, err)
                  : !check_path(request, path, err) || !record_samples(request, path, host, err)) {
         return false;
@@ -175,7 +214,8 @@ static bool run(struct request *request, struct host *host, struct error *err)
 static const struct option_group record_options = {
     "Recording",
     (const struct option *const[]){&file_option, &pid_option, &runs_option, &time_limit_option,
-                                   &sampler_option, &rate_option, &symbols_option, NULL}};
+                                   &sampler_option, &rate_option, &allocs_option, &sampled_option,
+                                   &interval_option, &symbols_option, NULL}};
 static const struct option_group summary_options = {
     "The summary", (const struct option *const[]){&format_option, &json_option, &budget_option,
                                                   &quiet_option, NULL}};
@@ -189,6 +229,7 @@ const struct command record_command = {
                "exit status are left alone.",
     .examples = (const char *const[]){"tracegist record -- ./app input.txt",
                                       "tracegist record -o before.tgist --runs 5 -- ./app",
+                                      "tracegist record --allocs -- ./app",
                                       "tracegist record --pid 4242 --time-limit 10s", NULL},
     .groups =
         (const struct option_group *const[]){&record_options, &trace_options, &summary_options,

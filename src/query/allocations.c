@@ -123,7 +123,7 @@ static void add_entry(struct gatherer *gatherer, const struct heap *heap,
     struct allocations *out = gatherer->out;
     struct allocation_site site = locate(gatherer, entry);
     site.is_mapping = heap->source == HEAP_MAPPINGS;
-    if (entry->of[HEAP_LEAKED].count > 0) {
+    if (entry->of[HEAP_LEAKED].count + entry->of[HEAP_LEAKED].bytes > 0) {
         add_leak(gatherer, heap, entry, site);
     }
     if (heap->source == HEAP_LEAKS) {

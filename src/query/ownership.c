@@ -172,7 +172,7 @@ static bool is_in_system_module(const struct selection *selection, const struct 
                          ? (traits & TRAIT_SYSTEM_PATH) != 0
                          : str_starts_with_any(module, system_module_starts) ||
                                is_one_of(module, system_modules);
-    return (traits & TRAIT_KERNEL) != 0 ||
+    return (traits & TRAIT_KERNEL) != 0 || str_starts_with(module, "libtracegist-") ||
            (is_system && (traits & TRAIT_CHILD) == 0 && !is_target(selection, function->module));
 }
 

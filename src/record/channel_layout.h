@@ -29,6 +29,7 @@ enum channel_type {
     CHANNEL_THREAD_END = 5,   // The same.
     CHANNEL_SAMPLE = 6,       // A struct channel_sample, and then the stack.
     CHANNEL_SIGNPOST = 32,    // See record/signpost_layout.h.
+    CHANNEL_ALLOCS = 48,      // The first of several: see record/allocs_layout.h.
 };
 
 /// The payload follows, padded to eight bytes.
@@ -53,6 +54,8 @@ struct channel_memory {
     uint64_t token;
     int64_t timer_period_ns; // 0 unless the timer sampler is wanted.
     _Atomic uint32_t is_open;
+    uint32_t traces_allocs;
+    uint64_t allocs_interval_bytes; // 0 traces every block.
     _Alignas(64) _Atomic uint64_t dropped;
     _Atomic uint64_t next_serial;
     _Atomic uint32_t chunks_used; // No chunk from here on was ever claimed.

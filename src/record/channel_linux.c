@@ -10,10 +10,12 @@
 #include "os/clock.h"
 
 extern const struct channel_handler signpost_handler;
+extern const struct channel_handler allocs_handler;
 extern const struct channel_handler timer_handler;
 
 static const struct channel_handler *const handlers[] = {
     &signpost_handler,
+    &allocs_handler,
     &timer_handler,
 };
 

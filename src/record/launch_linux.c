@@ -10,6 +10,7 @@
 
 #include "base/unit.h"
 #include "os/file.h"
+#include "record/allocs_layout.h"
 #include "record/channel_layout.h"
 #include "record/proc.h"
 
@@ -115,8 +116,16 @@ static char **make_environment(struct launch *launch, const char *variable,
     if (preloads.count > 0) {
         CLEANUP(buffer_deinit) struct buffer list = {0};
         const char *theirs = getenv("LD_PRELOAD");
-        buffer_append_text(&list, theirs == NULL ? "" : theirs);
-        for (size_t i = 0; i < preloads.count; i++) {
+        // The tracer must come before an allocator that the user preloads.
+        size_t first = str_ends_with(str_from(preloads.items[0]), ALLOCS_LIBRARY);
+        if (first > 0) {
+            append_preload(launch, preloads.items[0], &list);
+        }
+        if (theirs != NULL) {
+            buffer_separate(&list, ":");
+            buffer_append_text(&list, theirs);
+        }
+        for (size_t i = first; i < preloads.count; i++) {
             append_preload(launch, preloads.items[i], &list);
         }
         variables[kept++] = arena_printf(&launch->arena, "LD_PRELOAD=%s", buffer_text(&list));

@@ -19,10 +19,11 @@ struct record_options {
     enum sampler sampler;
     int64_t rate_hz;
     int64_t time_limit_ns;
-    enum child_stream input;   // Not CHILD_PIPE.
-    enum child_stream output;  // Not CHILD_PIPE.
-    enum child_stream errors;  // CHILD_PIPE keeps their end in the result.
-    struct text_list preloads; // File names of further libraries from runtime/.
+    enum child_stream input;  // Not CHILD_PIPE.
+    enum child_stream output; // Not CHILD_PIPE.
+    enum child_stream errors; // CHILD_PIPE keeps their end in the result.
+    bool traces_allocs;
+    int64_t allocs_interval_bytes; // Sample one allocation in so many bytes, not all.
     struct text_list symbol_paths;
 };
 
@@ -31,6 +32,7 @@ struct record_result {
     int status; // As a shell gives it. 0 at the time limit, and for a process that we attached to.
     bool hit_time_limit;
     bool was_interrupted; // We got Ctrl-C or the like, so no further run should start.
+    bool lacks_allocs;    // They were to be traced, but the program did not load the tracer.
     enum sampler sampler; // The one that was used.
     int64_t wall_ns;
     struct rusage usage;  // Of the program and the children that it waited for.

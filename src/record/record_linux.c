@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "os/clock.h"
+#include "record/allocs_layout.h"
 #include "record/proc.h"
 #include "record/session.h"
 #include "record/timer.h"
@@ -83,13 +84,19 @@ static bool choose_sampler(const struct record_options *options, enum sampler *s
 
 static bool find_preloads(struct session *session, struct text_list *paths, struct error *err)
 {
-    struct text_list names = session->options->preloads;
+    const char *names[2];
+    size_t count = 0;
+    if (session->options->traces_allocs) {
+        names[count++] = ALLOCS_LIBRARY;
+    }
+    if (session->result->sampler == SAMPLER_TIMER) {
+        names[count++] = TIMER_LIBRARY;
+    }
     struct arena *arena = &session->launch.arena;
-    size_t count = names.count + (session->result->sampler == SAMPLER_TIMER);
     const char **found = arena_allocate(arena, count + 1, sizeof(char *));
     CLEANUP(buffer_deinit) struct buffer path = {0};
     for (size_t i = 0; i < count; i++) {
-        if (!launch_find_library(i < names.count ? names.items[i] : TIMER_LIBRARY, &path, err)) {
+        if (!launch_find_library(names[i], &path, err)) {
             return false;
         }
         found[i] = arena_copy(arena, buffer_str(&path));
@@ -110,6 +117,12 @@ static bool start_program(struct session *session, struct index_list *threads, s
         !launch_prepare(&session->launch, session->options, session->channel.variable, preloads,
                         err)) {
         return false;
+    }
+    if (session->options->traces_allocs) {
+        recording->wants_allocs = true;
+        recording->allocs_interval_bytes = (uint64_t)session->options->allocs_interval_bytes;
+        session->channel.memory->traces_allocs = true;
+        session->channel.memory->allocs_interval_bytes = recording->allocs_interval_bytes;
     }
     recording->target = session->launch.pid;
     session->host = host_facts_read(recording->target);
@@ -183,5 +196,6 @@ bool recorder_run(struct recorder *recorder, const struct record_options *option
         meet_threads(recording, &threads);
     }
     session_follow(&session);
+    result->lacks_allocs = recording->wants_allocs && !recording->has_allocs;
     return true;
 }

@@ -71,6 +71,9 @@ struct recording {
     bool has_new_target; // The conditions need writing.
     bool is_preloaded;   // The timer sampler has spoken.
     int64_t cpu_ns;      // Of all samples.
+    bool wants_allocs;
+    bool has_allocs; // The allocation tracer has spoken.
+    uint64_t allocs_interval_bytes;
     int64_t gaps[TGIST_GAP_KINDS];
 
     struct key_table pids;
@@ -124,7 +127,7 @@ void recording_name_thread(struct recording *recording, struct traced_thread *th
 
 /// From return addresses, leaf first, as the process saw them.
 uint32_t recording_stack(struct recording *recording, struct traced_process *process,
-                         const uint64_t *addresses, size_t count);
+                         const uint64_t *addresses, size_t count, bool is_complete);
 /// Unwinds into `recording->calls`. Returns whether that reached the root.
 bool recording_unwind(struct recording *recording, struct traced_process *process,
                       const struct registers *registers, struct stack_copy *stack);

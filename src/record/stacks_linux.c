@@ -77,7 +77,7 @@ bool recording_unwind(struct recording *recording, struct traced_process *proces
 }
 
 uint32_t recording_stack(struct recording *recording, struct traced_process *process,
-                         const uint64_t *addresses, size_t count)
+                         const uint64_t *addresses, size_t count, bool is_complete)
 {
     recording->calls.count = 0;
     for (size_t i = 0; i < SMALLER(count, UNWIND_MAX_FRAMES); i++) {
@@ -88,5 +88,5 @@ uint32_t recording_stack(struct recording *recording, struct traced_process *pro
         }
         ARRAY_PUSH(&recording->calls, call);
     }
-    return recording_unwound_stack(recording, count <= UNWIND_MAX_FRAMES);
+    return recording_unwound_stack(recording, is_complete && count <= UNWIND_MAX_FRAMES);
 }

@@ -13,7 +13,7 @@ import support
 from mcp_client import PATIENCE_SECONDS, Client
 
 FEED = [str(support.EXAMPLES / "feed.xml"), str(support.EXAMPLES / "feed-toc.xml")]
-READERS = ["summary", "tree", "lines", "threads", "timeline", "signposts", "metrics",
+READERS = ["summary", "tree", "lines", "threads", "timeline", "signposts", "allocs", "metrics",
            "info", "diff", "check", "symbolicate"]
 on_linux = unittest.skipUnless(sys.platform == "linux", "it needs /proc or Linux's recorder")
 

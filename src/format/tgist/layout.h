@@ -29,6 +29,9 @@ enum tgist_type {
     TGIST_SIGNPOSTS_HEARD = 32,
     TGIST_SIGNPOST_NAME = 33,
     TGIST_SIGNPOST = 34,
+    TGIST_ALLOCS_TRACED = 48,
+    TGIST_ALLOCS_EVENTS = 49, // See allocs_layout.h.
+    TGIST_ALLOCS_GAP = 50,
 };
 
 enum { TGIST_SIGNPOST_KINDS = 3 };                // An event, a begin and an end.

@@ -5,6 +5,7 @@
 #include "base/cursor.h"
 #include "format/importer.h"
 #include "format/tgist/layout.h"
+#include "profile/ledger.h"
 
 struct tgist_stack {
     uint32_t caller;
@@ -37,6 +38,8 @@ struct tgist_run {
     ARRAY(struct tgist_thread) threads;
     ARRAY(struct signpost) signpost_names;
     uint32_t signpost_table;
+    uint32_t allocs_table; // 0 if they were not traced.
+    struct ledger ledger;  // Zeroed unless they are wanted.
 };
 
 struct tgist_reader {
@@ -63,6 +66,7 @@ tgist_handler tgist_on_conditions, tgist_on_end, tgist_on_gap;
 tgist_handler tgist_on_string, tgist_on_image, tgist_on_location, tgist_on_stack;
 tgist_handler tgist_on_process, tgist_on_thread, tgist_on_thread_name;
 tgist_handler tgist_on_signposts_heard, tgist_on_signpost_name, tgist_on_signpost;
+tgist_handler tgist_on_allocs_traced, tgist_on_allocs_events, tgist_on_allocs_gap;
 tgist_handler tgist_on_sample, tgist_on_wait;
 
 MUST_USE bool tgist_open_run(struct tgist_reader *reader, struct error *err);

@@ -170,6 +170,7 @@ void tgist_close_run(struct tgist_reader *reader)
         tell_losses(run, &reader->profile->warnings);
         tell_blind_spots(run, &reader->profile->warnings);
     }
+    ledger_finish(&run->ledger, run->last_ns);
     array_deinit(&run->strings);
     array_deinit(&run->images);
     array_deinit(&run->frames);

@@ -10,19 +10,9 @@
 
 enum { USUAL_BLOCK_BYTES = 1024 * 1024, MAX_NUMBER_BYTES = 10 };
 
-static size_t encode_number(uint64_t value, char *out)
-{
-    size_t length = 0;
-    for (; value >= 0x80; value >>= 7) {
-        out[length++] = (char)(value | 0x80);
-    }
-    out[length] = (char)value;
-    return length + 1;
-}
-
 void tgist_number(struct buffer *out, uint64_t value)
 {
-    out->length += encode_number(value, buffer_reserve(out, MAX_NUMBER_BYTES));
+    out->length += tgist_encode_number(value, buffer_reserve(out, MAX_NUMBER_BYTES));
 }
 
 void tgist_text(struct buffer *out, struct str text)
@@ -42,7 +32,7 @@ void tgist_end(struct buffer *out, size_t start)
 {
     char length[MAX_NUMBER_BYTES];
     size_t size = out->length - start;
-    size_t extra = encode_number(size, length) - 1;
+    size_t extra = tgist_encode_number(size, length) - 1;
     assert(size <= TGIST_MAX_BLOCK_BYTES / 2);
     if (extra > 0) {
         buffer_reserve(out, extra);

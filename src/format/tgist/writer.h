@@ -5,6 +5,17 @@
 #include "format/tgist/layout.h"
 #include "os/file.h"
 
+/// Writes at most ten bytes, and returns how many.
+static inline size_t tgist_encode_number(uint64_t value, char *out)
+{
+    size_t length = 0;
+    for (; value >= 0x80; value >>= 7) {
+        out[length++] = (char)(value | 0x80);
+    }
+    out[length] = (char)value;
+    return length + 1;
+}
+
 /// Starts a record in `out`. Pass the result to tgist_end after the last field.
 size_t tgist_begin(struct buffer *out, enum tgist_type type);
 void tgist_number(struct buffer *out, uint64_t value);

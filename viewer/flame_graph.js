@@ -28,7 +28,7 @@ const NARROWEST_BOX = 1.5;
  */
 function boxColour({ kind, name, module, isSystem }) {
   if (kind !== "function" && kind !== "no symbols") return themeValue("box-other");
-  const hue = (isSystem ? 195 : 12) + 26 * scatter(module) + 14 * scatter(name);
+  const hue = (isSystem ? 192 : 10) + 22 * scatter(module) + 14 * scatter(name);
   return `hsl(${hue} ${themeValue(isSystem ? "box-system" : "box-own")})`;
 }
 
@@ -110,11 +110,12 @@ export class FlameGraph {
     const isTop = node.parent === null;
     const isMatch = !isTop && search?.matches[node.label];
     const colour = isTop ? themeValue("box-other") : boxColour(labels.all[node.label]);
-    pen.globalAlpha = node.depth < this.zoomed.depth || (search !== null && !isMatch) ? 0.6 : 1;
+    const isFaded = !isMatch && (node.depth < this.zoomed.depth || search !== null);
+    pen.globalAlpha = isFaded ? 0.3 : 1;
     pen.fillStyle = isMatch ? themeValue("box-match") : colour;
     pen.fillRect(left, top, width - (width > 4 ? 1 : 0.4), BOX_HEIGHT - 1);
     pen.globalAlpha = 1;
-    pen.fillStyle = themeValue("box-text");
+    pen.fillStyle = themeValue(isFaded ? "text" : "box-text");
     writeFitting(pen, this.nameOf(node), left + 5, top + BOX_HEIGHT / 2, width - 10);
     if (node === picked) {
       pen.strokeStyle = themeValue("text");

@@ -69,12 +69,15 @@ function setUpTheme(store) {
 
 /** @param {Store} store */
 export function setUpHeader(store) {
-  const { title, template, runCount, warnings, hasTimes } = store.profile;
+  const { title, template, runCount, warnings, hasTimes, samples, threads } = store.profile;
   document.title = `${title} – tracegist`;
   byId("title").textContent = title;
   const runs = runCount > 1 ? `${counted(runCount, "run")} added up` : "";
+  const processes = new Set([...new Set(samples.thread)].map((i) => threads[i].process)).size;
+  const others =
+    processes > 1 ? `With ${processes - 1} more process${processes > 2 ? "es" : ""}` : "";
   const timeless = hasTimes ? "" : "No timeline: these stacks have no times";
-  byId("subtitle").textContent = [template, runs, timeless].filter(Boolean).join(" · ");
+  byId("subtitle").textContent = [others, template, runs, timeless].filter(Boolean).join(" · ");
   byId("notes").hidden = warnings.length === 0;
   byId("notes").replaceChildren(
     ...warnings.map((text) =>

@@ -1,6 +1,6 @@
 // The lanes of intervals and events: hangs, hitches, thermal states and signposts.
 import { SignpostKind } from "./data.js";
-import { scatter, themeValue, writeFitting } from "./dom.js";
+import { themeValue, writeFitting } from "./dom.js";
 import { counted, formatCount, formatDuration, formatTime } from "./format.js";
 import { positionOf } from "./lane.js";
 
@@ -27,7 +27,7 @@ function paintMarks(pen, scale, marks) {
     paintedTo[mark.row] = right;
     const top = MARK_MARGIN + mark.row * MARK_ROW_HEIGHT;
     const middle = top + (MARK_ROW_HEIGHT - 1) / 2;
-    pen.fillStyle = mark.colour.startsWith("hsl") ? mark.colour : themeValue(mark.colour);
+    pen.fillStyle = mark.colour.startsWith("#") ? mark.colour : themeValue(mark.colour);
     pen.beginPath();
     if (mark.start === mark.end) pen.arc(left, middle, 4, 0, 2 * Math.PI);
     else pen.roundRect(left, top, Math.max(right - left - 0.5, 1.5), MARK_ROW_HEIGHT - 1, 2);
@@ -101,9 +101,13 @@ export function intervalLanes({ intervals }) {
   });
 }
 
-/** @param {string} name */
-export function signpostColour(name) {
-  return `hsl(${Math.round(160 + 160 * scatter(name))} 48% 43%)`;
+/**
+ * None is red or orange, which are for hangs, and neighbours differ.
+ * @param {number} index That of a signpost's name.
+ */
+export function signpostColour(index) {
+  const colours = ["#7a5cd6", "#17858c", "#b94d94", "#3a74c9", "#53852b", "#94712a"];
+  return colours[index % colours.length];
 }
 
 /**
@@ -138,14 +142,14 @@ function signpostMark(profile, index, colour) {
 /** @param {Profile} profile */
 export function signpostLanes(profile) {
   const pointsOfInterest = "Points of interest";
-  const colours = profile.signpostNames.map(({ name }) => signpostColour(name));
+
   /** @type {Map<string, Mark[]>} */
   const byTitle = new Map([[pointsOfInterest, []]]);
   profile.signposts.name.forEach((name, index) => {
     const { category } = profile.signpostNames[name];
     const title = category === "PointsOfInterest" ? pointsOfInterest : category || "Signposts";
     const marks = byTitle.get(title) ?? [];
-    marks.push(signpostMark(profile, index, colours[name]));
+    marks.push(signpostMark(profile, index, signpostColour(name)));
     byTitle.set(title, marks);
   });
   const groups = [...byTitle].filter(([, marks]) => marks.length > 0);

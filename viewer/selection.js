@@ -117,7 +117,8 @@ export function selectSamples(
     weights[length++] = part;
     weight += part;
     count += samples.count[i];
-    squares += (part * part) / Math.max(samples.count[i], 1);
+    // Time that is known without a sample is at least as precise as a sample every millisecond.
+    squares += part * (samples.count[i] > 0 ? part / samples.count[i] : Math.min(part, 1e6));
     hasTimed ||= isTimed;
     seen |= mark;
     hasSamples[samples.thread[i]] = 1;

@@ -15,9 +15,9 @@ const MOST_SIGNPOST_ROWS = 500;
  * @param {Store} store
  */
 function gatherSignposts({ profile: { signposts, signpostNames }, figures }) {
-  const rows = signpostNames.map((names) => {
+  const rows = signpostNames.map((names, index) => {
     const durations = /** @type {number[]} */ ([]);
-    return { ...names, durations, total: 0, events: 0, doubtful: 0, slowest: -1 };
+    return { ...names, index, durations, total: 0, events: 0, doubtful: 0, slowest: -1 };
   });
   for (let i = 0; i < signposts.length; i++) {
     const [kind, time, duration] = [signposts.kind[i], signposts.start[i], signposts.duration[i]];
@@ -83,6 +83,7 @@ function makeSignpostActions(store, { name, slowest }) {
     makeButton("Slowest", `Select the slowest ${name}`, () => {
       store.chooseWindow({ start, end });
       store.showTab(store.profile.samples.length > 0 ? "tree" : "signposts");
+      byId(store.tab).focus();
     }),
   ];
   if (store.allowsDuring(name) && name !== "hang" && name !== "hitch") {
@@ -90,6 +91,7 @@ function makeSignpostActions(store, { name, slowest }) {
       makeButton("All", `Select every ${name}`, () => {
         store.choose({ window: null, during: name });
         store.showTab("tree");
+        byId("tree").focus();
       }),
     );
   }
@@ -131,7 +133,7 @@ function makeSignpostRow(store, row) {
     figure("p95_ns", rank(95), 20),
     figure("p99_ns", rank(99), 100),
     figure("max_ns", rank(100)),
-    make("td", {}, makeHistogram(sorted, signpostColour(row.name))),
+    make("td", {}, makeHistogram(sorted, signpostColour(row.index))),
     make("td", { class: "actions" }, ...makeSignpostActions(store, row)),
   );
 }

@@ -264,7 +264,8 @@ export class Timeline {
       pen.fillStyle = themeValue("line-strong");
       pen.fillRect(x, 6, 1, RULER_HEIGHT);
       pen.fillStyle = themeValue("muted");
-      pen.fillText(formatTime(time), x + 5, 12);
+      const label = formatTime(time);
+      if (x + 5 + pen.measureText(label).width < scale.width) pen.fillText(label, x + 5, 12);
     }
     for (const { lane, canvas } of this.rows) {
       lane.paint(freshPen(canvas, scale.width, lane.height), scale);

@@ -69,7 +69,8 @@ class Opening(Case):
         self.assertEqual(list((self.folder / "a $b").iterdir()), [])
 
     def test_a_missing_temporary_folder_is_explained(self):
-        output = self.tracegist("view", self.file, env={"TMPDIR": str(self.folder / "no")}, status=4)
+        env = {**self.env, "TMPDIR": str(self.folder / "absent")}
+        output = self.tracegist("view", self.file, env=env, status=4)
         self.assertIn("set TMPDIR, or use -o", output.stderr)
 
 

@@ -74,8 +74,11 @@ static void label_frames(struct view *view, const bool *is_system, const bool *i
     uint32_t *unnamed_labels = memory_allocate(string_table_size(&profile->strings), 4);
     for (uint32_t i = 1; i < profile->functions.count; i++) {
         bool is_hidden = is_charged[i] || (is_system[i] && !view->shows_system);
-        labels[i] =
-            is_hidden ? FRAME_HIDDEN : label_function(view, i, is_system[i], unnamed_labels);
+        // A bare address would tell nothing as a callee.
+        bool is_bare =
+            profile->functions.items[i].is_unnamed && profile->functions.items[i].module.index == 0;
+        labels[i] = is_hidden ? (is_bare ? FRAME_DROPPED : FRAME_HIDDEN)
+                              : label_function(view, i, is_system[i], unnamed_labels);
     }
     view->frame_labels = memory_allocate(profile->frames.count, 4);
     for (size_t i = 1; i < profile->frames.count; i++) {

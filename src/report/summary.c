@@ -323,8 +323,7 @@ static void add_stacks(const struct layout *layout)
     struct section *table =
         document_table(layout->document, "stacks", "CALL STACKS", columns, COUNT_OF(columns));
     size_t shown = lesser_rows(layout, summary->stacks.count);
-    struct tally rest = {layout->selection->weight - summary->totals.self[NO_STACK_LABEL].weight -
-                         summary->totals.self[SYSTEM_CODE_LABEL].weight};
+    struct tally rest = {layout->selection->weight};
     for (size_t i = 0; i < shown; i++) {
         const struct tail *tail = &summary->tails.all.items[summary->stacks.items[i]];
         add_stack(layout, table, tail);
@@ -333,8 +332,8 @@ static void add_stacks(const struct layout *layout)
     document_fact(layout->document, "other_stacks_weight",
                   value_weight(layout->document, rest.weight, layout->selection->unit));
     if (rest.weight > 0 && !layout->report->detail.is_terse) {
-        add_row(layout, table, FOR_PEOPLE, rest)[FRAMES] =
-            value_text(shown > 0 ? "(other stacks)" : "(stacks that are each below the threshold)");
+        add_row(layout, table, FOR_PEOPLE, rest)[FRAMES] = value_text(
+            shown > 0 ? "(other stacks)" : "(no stack of your own code reaches the threshold)");
     }
 }
 

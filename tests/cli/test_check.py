@@ -79,8 +79,9 @@ class Check(test_diff.RunsCase):
                          list(zip(rules, ["failure", "system-out", "skipped"])))
 
     def test_markdown_matches_its_golden_file(self):
+        old = baselines(self.runs("a", 4, f=3000, g=7000))
         self.assert_golden("check.md", self.text(
-            "check", *self.runs("b", 4, f=3900, g=7000), *baselines(self.runs("a", 4, f=3000, g=7000)),
+            "check", *self.runs("b", 4, f=3900, g=7000), *old,
             "--max", "self(f)=+10%", "self(g)=+10%", "--format", "markdown", status=1))
 
 

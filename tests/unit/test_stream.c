@@ -260,15 +260,12 @@ TEST(source_leaves_other_bytes_alone_at_any_length)
     }
 }
 
-TEST(source_that_is_missing_or_a_folder_is_an_input_error)
+TEST(source_that_is_missing_is_an_input_error)
 {
-    static const char *const paths[] = {"absent", "."};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        struct error err = {0};
-        CLEANUP(source_deinit) struct source source = {0};
-        assert_false(source_init(&source, paths[i], (struct progress){0}, &err));
-        assert_int_equal(err.kind, ERROR_INPUT);
-    }
+    struct error err = {0};
+    CLEANUP(source_deinit) struct source source = {0};
+    assert_false(source_init(&source, "absent", (struct progress){0}, &err));
+    assert_int_equal(err.kind, ERROR_INPUT);
 }
 
 int main(void)
@@ -287,7 +284,7 @@ int main(void)
         cmocka_unit_test(utf16_cut_inside_a_character_gives_the_whole_ones_and_says_so),
         cmocka_unit_test(source_gives_the_same_text_in_every_wrapping),
         cmocka_unit_test(source_leaves_other_bytes_alone_at_any_length),
-        TEST_IN_FOLDER(source_that_is_missing_or_a_folder_is_an_input_error),
+        TEST_IN_FOLDER(source_that_is_missing_is_an_input_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,6 +25,7 @@ void cache_key_deinit(struct cache_key *key)
 {
     buffer_deinit(&key->words);
     buffer_deinit(&key->parts);
+    buffer_deinit(&key->window);
 }
 
 static struct cache_entry *take(struct profile_cache *cache, size_t index)
@@ -51,6 +52,11 @@ static void release(struct profile_cache *cache, size_t index)
     memory_free(entry);
 }
 
+static bool serves(const struct buffer *kept, const struct buffer *wanted)
+{
+    return kept->length == 0 || str_equal(buffer_str(kept), buffer_str(wanted));
+}
+
 const struct profile *cache_find(struct profile_cache *cache, const struct cache_key *key)
 {
     for (size_t i = cache->entries.count; i-- > 0;) {
@@ -60,8 +66,8 @@ const struct profile *cache_find(struct profile_cache *cache, const struct cache
         }
         bool is_current = !key->stamp.is_unsure && !entry->key.stamp.is_unsure &&
                           entry->key.stamp.hash == key->stamp.hash;
-        struct str parts = buffer_str(&entry->key.parts);
-        if (is_current && (parts.length == 0 || str_equal(parts, buffer_str(&key->parts)))) {
+        if (is_current && serves(&entry->key.parts, &key->parts) &&
+            serves(&entry->key.window, &key->window)) {
             return lend(cache, take(cache, i));
         }
         if (!is_current && !entry->is_lent) {

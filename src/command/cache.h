@@ -9,7 +9,9 @@
 struct cache_key {
     struct buffer words; // What is read, and how.
     struct stamp stamp;  // Of the files among them.
-    struct buffer parts; // Which parts are read. A profile that is kept with none serves for any.
+    // A profile that is kept with one of these empty serves for any value of it.
+    struct buffer parts;  // Which runs and tables are read.
+    struct buffer window; // Which stretch of time.
 };
 
 /// A zeroed cache is empty.

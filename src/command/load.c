@@ -1,5 +1,7 @@
 #include "command/load.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "command/cache.h"
 #include "command/options.h"
@@ -124,12 +126,13 @@ static void make_key(struct cache_key *key, struct request *request, struct text
     }
     buffer_printf(&key->parts, "%u %u %s", options.run, options.wants,
                   options.table == NULL ? "" : options.table);
-    // Other kinds of table are added up while they are read, within the query's window.
-    unsigned kept_whole = WANT_SAMPLES | WANT_INTERVALS | WANT_SIGNPOSTS | WANT_CONTENTS;
-    for (size_t i = 0; (options.wants & ~kept_whole) != 0 && i < request->settings.count; i++) {
+    buffer_printf(&key->window, "%d %" PRId64 " %" PRId64, options.window.has_bounds,
+                  options.window.bounds.start_ns, options.window.bounds.end_ns);
+    // Other options of the query decide which spans --during means.
+    for (size_t i = 0; options.window.is_named && i < request->settings.count; i++) {
         const struct setting *setting = &request->settings.items[i];
         if (setting->option->is_carried) {
-            buffer_printf(&key->parts, "%c%s %s", '\0', setting->option->name,
+            buffer_printf(&key->window, "%c%s %s", '\0', setting->option->name,
                           setting->text == NULL ? "" : setting->text);
         }
     }
@@ -164,6 +167,10 @@ bool input_load(struct input *input, struct request *request, struct text_list f
         }
         if (was_read_whole(&input->owned, options)) {
             key.parts.length = 0;
+        }
+        // Only allocations are added up while they are read, and so depend on the window.
+        if (input->owned.heaps.count == 0) {
+            key.window.length = 0;
         }
         input->profile = cache_keep(host->cache, &key, &input->owned);
     }

@@ -5,17 +5,13 @@
 /// Keeps dashes and quotes as they are typed, so that what is copied from the page works.
 static void append_roff(struct buffer *out, const char *text)
 {
+    static const char *const escapes[] = {
+        ['-'] = "\\-", ['\\'] = "\\e", ['\''] = "\\(aq", ['`'] = "\\(ga", ['~'] = "\\(ti"};
     buffer_append_text(out, text[0] == '.' ? "\\&" : "");
     for (struct str rest = str_from(text); rest.length > 0;) {
         uint32_t character = utf8_take(&rest);
-        const char *escape = character == '-'    ? "\\-"
-                             : character == '\\' ? "\\e"
-                             : character == '\'' ? "\\(aq"
-                             : character == '`'  ? "\\(ga"
-                             : character == '~'  ? "\\(ti"
-                                                 : NULL;
-        if (escape != NULL) {
-            buffer_append_text(out, escape);
+        if (character < COUNT_OF(escapes) && escapes[character] != NULL) {
+            buffer_append_text(out, escapes[character]);
         } else if (character > 0x7F) {
             buffer_printf(out, "\\[u%04X]", character);
         } else {

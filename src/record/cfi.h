@@ -27,13 +27,16 @@ struct cfi_rule {
 struct cfi_table {
     struct Elf *elf;
     struct Dwarf_CFI_s *cfi;
+    struct Elf *debug_elf; // These three are for .debug_frame.
+    struct Dwarf *debug;
+    struct Dwarf_CFI_s *debug_cfi;
     struct key_table addresses;
     ARRAY(const struct cfi_rule *) rules;
     struct arena arena;
 };
 
-/// Borrows the bytes of an ELF file.
-void cfi_table_init(struct cfi_table *table, struct str file);
+/// Borrows the bytes of an ELF file. `debug_frame` is that section, inflated, or empty.
+void cfi_table_init(struct cfi_table *table, struct str file, struct str debug_frame);
 void cfi_table_deinit(struct cfi_table *table);
 /// The rule at a link-time address, or NULL.
 const struct cfi_rule *cfi_table_find(struct cfi_table *table, uint64_t address);

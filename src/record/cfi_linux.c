@@ -36,11 +36,41 @@ bool stack_copy_read(struct stack_copy *stack, uint64_t address, uint64_t *value
     return true;
 }
 
-void cfi_table_init(struct cfi_table *table, struct str file)
+/// Given the real file, libdw would inflate all of its debug sections. So it gets one that holds
+/// only the section that it needs.
+static void open_debug_frame(struct cfi_table *table, struct str file, struct str debug_frame)
+{
+    static const char names[] = "\0.debug_frame\0.shstrtab";
+    struct small_file {
+        Elf64_Ehdr header;
+        Elf64_Shdr sections[3];
+        char names[32];
+    } *small = arena_allocate(&table->arena, 1, sizeof *small + debug_frame.length);
+    memcpy(&small->header, file.chars, SMALLER(file.length, sizeof small->header));
+    small->header.e_phoff = small->header.e_phnum = 0;
+    small->header.e_shoff = offsetof(struct small_file, sections);
+    small->header.e_shnum = COUNT_OF(small->sections);
+    small->header.e_shstrndx = 2;
+    small->sections[1] =
+        (Elf64_Shdr){1, SHT_PROGBITS, .sh_offset = sizeof *small, .sh_size = debug_frame.length};
+    small->sections[2] =
+        (Elf64_Shdr){sizeof "\0.debug_frame", SHT_STRTAB,
+                     .sh_offset = offsetof(struct small_file, names), .sh_size = sizeof names};
+    memcpy(small->names, names, sizeof names);
+    memcpy(small + 1, debug_frame.chars, debug_frame.length);
+    table->debug_elf = elf_memory((char *)small, sizeof *small + debug_frame.length);
+    table->debug = dwarf_begin_elf(table->debug_elf, DWARF_C_READ, NULL);
+    table->debug_cfi = dwarf_getcfi(table->debug);
+}
+
+void cfi_table_init(struct cfi_table *table, struct str file, struct str debug_frame)
 {
     elf_version(EV_CURRENT);
     *table = (struct cfi_table){.elf = elf_memory((char *)file.chars, file.length)};
     table->cfi = table->elf == NULL ? NULL : dwarf_getcfi_elf(table->elf);
+    if (table->elf != NULL && debug_frame.length > 0) {
+        open_debug_frame(table, file, debug_frame);
+    }
 }
 
 void cfi_table_deinit(struct cfi_table *table)
@@ -48,6 +78,8 @@ void cfi_table_deinit(struct cfi_table *table)
     if (table->cfi != NULL) {
         dwarf_cfi_end(table->cfi);
     }
+    dwarf_end(table->debug);
+    elf_end(table->debug_elf);
     elf_end(table->elf);
     key_table_deinit(&table->addresses);
     array_deinit(&table->rules);
@@ -98,7 +130,8 @@ const struct cfi_rule *cfi_table_find(struct cfi_table *table, uint64_t address)
     uint32_t number = key_table_intern(&table->addresses, address);
     if (number == table->rules.count) {
         Dwarf_Frame *frame = NULL;
-        bool found = table->cfi != NULL && dwarf_cfi_addrframe(table->cfi, address, &frame) == 0;
+        bool found = dwarf_cfi_addrframe(table->cfi, address, &frame) == 0 ||
+                     dwarf_cfi_addrframe(table->debug_cfi, address, &frame) == 0;
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
         ARRAY_PUSH(&table->rules, found ? make_rule(&table->arena, frame) : NULL);
         memory_free(found ? frame : NULL);

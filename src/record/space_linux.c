@@ -62,7 +62,7 @@ static void open_binary(struct binary *binary, const char *path)
                           ? object_init_bytes(object, binary->path, own_vdso(), 0, &ignored)
                           : path != NULL && object_init(object, path, 0, &ignored);
     if (binary->is_open && strcmp(object->architecture, MACHINE_NAME) == 0) {
-        cfi_table_init(&binary->cfi, object->bytes);
+        cfi_table_init(&binary->cfi, object->bytes, object_section_bytes(object, ".debug_frame"));
     }
 }
 

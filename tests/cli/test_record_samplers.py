@@ -67,6 +67,11 @@ class Following:
         self.assertGreater(
             self.weight_through("_start", "main", "retry", options=("--metric", "wait")), 100 * MS)
 
+    def test_code_whose_rules_are_only_in_its_debug_information_has_whole_stacks(self):
+        self.install("workload", "-fno-asynchronous-unwind-tables", "-gz")
+        self.record("split=100")
+        self.assertGreater(self.weight_through("_start", "main", "split"), 80 * MS)
+
     def test_brief_waits_are_found(self):
         self.record("doze=600")
         row = self.summary()["waits"][0]

@@ -30,6 +30,14 @@ struct wait {
     struct wait_site site;
 };
 
+/// A thread's counters, as /proc gave them at one time.
+struct schedule {
+    int64_t polled_ns;
+    uint64_t cpu_ns;
+    uint64_t runnable_ns;
+    uint64_t turns; // On a core. 0 if the kernel keeps no such counters.
+};
+
 enum traced_state { TRACED_UNKNOWN, TRACED_RUNNING, TRACED_RUNNABLE, TRACED_BLOCKED, TRACED_ENDED };
 
 struct traced_thread {
@@ -52,11 +60,7 @@ struct traced_thread {
 
     int64_t unsampled_ns; // CPU time that no sample stands for yet.
     int64_t timer_ns;     // CPU time that the timer sampler has reported.
-    struct {
-        int64_t polled_ns;
-        uint64_t runnable_ns;
-        uint64_t turns;
-    } schedule; // As /proc last gave it.
+    struct schedule schedule;
 };
 
 enum marker_id { MARK_KERNEL, MARK_KERNEL_UNSAMPLED, MARK_UNSAMPLED, MARK_INCOMPLETE, MARKS };

@@ -7,6 +7,7 @@
 #include "record/waits.h"
 
 static const int64_t longest_sample_ns = 3600 * NS_PER_S;
+static const int64_t long_gap_ns = 8 * NS_PER_MS;
 
 static void on_sample(struct recording *recording, const struct channel_message *message)
 {
@@ -94,49 +95,68 @@ static void flush(void *state, struct recording *recording, int64_t time_ns)
 
 const struct channel_handler timer_handler = {CHANNEL_EXEC, CHANNEL_SAMPLE, 0, handle, flush};
 
-/// Reads how long the thread has waited for a core, and how many turns it has had on one.
-static bool read_schedule(struct recording *recording, const struct traced_thread *thread,
-                          uint64_t *runnable_ns, uint64_t *turns)
+static struct schedule read_schedule(struct recording *recording,
+                                     const struct traced_thread *thread)
 {
+    struct schedule now = {clock_now_ns()};
     if (!proc_read(thread->process->pid, thread->tid, "schedstat", &recording->scratch)) {
-        return false;
+        return now;
     }
     struct str text = buffer_str(&recording->scratch);
-    str_take_word(&text);
-    return number_parse_decimal(str_take_word(&text), runnable_ns) &&
-           number_parse_decimal(str_take_word(&text), turns) && *turns > 0;
+    bool is_whole = number_parse_decimal(str_take_word(&text), &now.cpu_ns) &&
+                    number_parse_decimal(str_take_word(&text), &now.runnable_ns) &&
+                    number_parse_decimal(str_take_word(&text), &now.turns);
+    return is_whole ? now : (struct schedule){now.polled_ns};
 }
 
-/// What is seen stands for the time since the last look.
+/// When one wait ended and the next began, between two looks.
+struct change {
+    int64_t end_ns;
+    int64_t start_ns;
+};
+
+/// What is seen stands for the time since the last look. On a crowded machine that can be long, and
+/// then the counters, which lag by up to a tick, say better how much of it was spent blocked.
+static struct change find_change(struct schedule before, struct schedule now, bool is_between_waits)
+{
+    int64_t gap_ns = now.polled_ns - before.polled_ns;
+    if (gap_ns < long_gap_ns || now.turns == 0 || before.turns == 0) {
+        return (struct change){before.polled_ns, before.polled_ns};
+    }
+    uint64_t busy_ns = now.cpu_ns - before.cpu_ns + now.runnable_ns - before.runnable_ns;
+    int64_t idle_ns = gap_ns - (int64_t)SMALLER(busy_ns, (uint64_t)gap_ns);
+    idle_ns /= is_between_waits ? 2 : 1;
+    return (struct change){before.polled_ns + idle_ns, now.polled_ns - idle_ns};
+}
+
 static void look_at(struct recording *recording, struct traced_thread *thread)
 {
-    int64_t before_ns = thread->schedule.polled_ns;
-    int64_t now_ns = thread->schedule.polled_ns = clock_now_ns();
-    uint64_t runnable_ns = thread->schedule.runnable_ns;
-    uint64_t turns = 0;
-    bool has_turns = read_schedule(recording, thread, &runnable_ns, &turns);
-    if (runnable_ns > thread->schedule.runnable_ns) {
-        int64_t length_ns = (int64_t)(runnable_ns - thread->schedule.runnable_ns);
-        int64_t start_ns = LARGER(now_ns - length_ns, recording->start_ns);
-        waits_add_runnable(recording, thread, start_ns, now_ns - start_ns);
+    struct schedule before = thread->schedule;
+    struct schedule now = thread->schedule = read_schedule(recording, thread);
+    if (now.runnable_ns > before.runnable_ns) {
+        int64_t start_ns = now.polled_ns - (int64_t)(now.runnable_ns - before.runnable_ns);
+        start_ns = LARGER(start_ns, recording->start_ns);
+        waits_add_runnable(recording, thread, start_ns, now.polled_ns - start_ns);
     }
-    bool has_not_run = has_turns && turns == thread->schedule.turns;
-    thread->schedule.runnable_ns = runnable_ns;
-    thread->schedule.turns = turns;
-    // A thread that was woken has not run either while it waits for a core.
-    if (thread->state == TRACED_BLOCKED && has_not_run &&
+    bool was_blocked = thread->state == TRACED_BLOCKED;
+    // A thread that was woken has had no new turn either while it waits for a core.
+    if (was_blocked && now.turns != 0 && now.turns == before.turns &&
         proc_thread_state(thread->process->pid, thread->tid, &recording->scratch) != 'R') {
         return;
     }
     struct wait_site site = {0};
     enum look look = blocked_look(recording, thread, &site);
-    if (look != LOOK_BLOCKED) {
-        waits_enter(recording, thread, look == LOOK_GONE ? TRACED_ENDED : TRACED_RUNNING,
-                    before_ns);
-    } else if (thread->state != TRACED_BLOCKED || has_turns || site.stack != thread->site.stack) {
-        waits_enter(recording, thread, TRACED_BLOCKED, before_ns);
+    bool is_blocked = look == LOOK_BLOCKED;
+    if (was_blocked && is_blocked && now.turns == 0 && site.stack == thread->site.stack) {
+        return;
+    }
+    struct change change = find_change(before, now, was_blocked && is_blocked);
+    waits_enter(recording, thread, look == LOOK_GONE ? TRACED_ENDED : TRACED_RUNNING,
+                was_blocked ? change.end_ns : before.polled_ns);
+    if (is_blocked) {
+        waits_enter(recording, thread, TRACED_BLOCKED, change.start_ns);
         thread->site = site;
-        thread->site.seen_ns = before_ns;
+        thread->site.seen_ns = change.start_ns;
     }
 }
 

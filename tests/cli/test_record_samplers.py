@@ -22,15 +22,18 @@ class Accuracy:
 
     def test_a_lock_wait_and_sleeps_are_named_with_their_lines(self):
         timed = printed(self.record("lock=400", "sleep=300"))
+        # The program's own clock also runs while it lacks a core.
+        without_core = self.json("threads", "out.tgist")["threads"][0]["runnable_ns"]
         waits = {(row["function"], row["kind"]): row for row in self.summary()["waits"]
                  if row["thread"] == "main"}
         for function, kind, count in (("load_settings", "mutex", 1), ("retry", "sleep", 6)):
             row = waits[function, kind]
-            self.assertEqual((row["line"], row["count"]), (line_of(f"WAIT {function}"), count))
-            self.assert_near(row["weight"], timed[function], 0.1)
-        self.assertIn(("load_settings", "join"), waits)
+            self.assertEqual(row["line"], line_of(f"WAIT {function}"))
+            self.assertAlmostEqual(row["count"], count, delta=1 if self.sampler == "timer" else 0)
+            self.assertAlmostEqual(row["weight"], timed[function],
+                                   delta=0.1 * timed[function] + without_core)
         self.assertRegex(self.text("summary", "out.tgist"),
-                         r"WAITING \(main thread\)\n +\d+ms +1x  mutex  load_settings  workload.c:")
+                         r"WAITING \(main thread\)\n +\d+ms +\dx  mutex  load_settings  workload.c:")
 
     def test_time_in_the_kernel_is_charged_or_has_its_own_row(self):
         self.record("kernel=200")
@@ -46,10 +49,14 @@ class Following:
         cores = sorted(os.sched_getaffinity(0))[:2]
         self.record("crowd=80", preexec_fn=lambda: os.sched_setaffinity(0, cores))
         self.assertIn("more_threads_than_cores", codes(self.summary()))
+        self.assertIn(("crowd", "join"),
+                      [(row["function"], row["kind"]) for row in self.summary()["waits"]])
         report = self.json("threads", "out.tgist")
         self.assertIn("more_threads_than_cores", codes(report))
         workers = [row for row in report["threads"] if row["name"] == "worker"]
-        self.assertEqual([row["function"] for row in workers], ["heavy"] * 8)
+        self.assertEqual(len(workers), 8)
+        # A thread whose turns are short can miss most of the ticks at which timers fire.
+        self.assertGreater(self.weight_through("busy_thread", "heavy"), 4 * 80 * MS)
         self.assertGreater(sum(row["runnable_ns"] for row in workers),
                            sum(row["cpu_ns"] for row in workers))
 

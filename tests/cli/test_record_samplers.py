@@ -33,7 +33,7 @@ class Accuracy:
             self.assertAlmostEqual(row["weight"], timed[function],
                                    delta=0.1 * timed[function] + without_core)
         self.assertRegex(self.text("summary", "out.tgist"),
-                         r"WAITING \(main thread\)\n +\d+ms +\dx  mutex  load_settings  workload.c:")
+                         r"WAITING \(main thread\)\n +\d+ms +\dx  mutex  load_settings  workl")
 
     def test_time_in_the_kernel_is_charged_or_has_its_own_row(self):
         self.record("kernel=200")

@@ -133,10 +133,11 @@ static bool run(const struct tool *tool, struct request *request, struct profile
         }
         call.out.pending.length = 0;
     }
-    if (call.out.pending.length == 0 && writes_file(tool, request)) {
-        buffer_printf(&call.out.pending, "The file is written. Exit status: %d\n", host.status);
-    } else if (tool->runs_program && host.status != 0) {
+    bool is_silent = call.out.pending.length == 0;
+    if (tool->runs_program && (host.status != 0 || is_silent)) {
         buffer_printf(&call.warnings, "The program ended with status %d.\n", host.status);
+    } else if (is_silent && writes_file(tool, request)) {
+        buffer_printf(&call.out.pending, "The file is written. Exit status: %d\n", host.status);
     }
     write_answer(
         &call, (size_t)request_number(request, &budget_option, (int64_t)tool->budget_bytes), text);

@@ -187,6 +187,19 @@ class KeptProfiles(support.TestCase):
                                  self.text(tool, path, "--run", run))
         self.assertEqual(client.call("info", files=[path]), self.text("info", path))
 
+    @on_linux
+    def test_allocations_are_counted_again_for_another_window(self):
+        self.tracegist("record", "--allocs", "-o", "a.tgist", "--", "sh", "-c",
+                       "ls /; sleep 0.1; ls /")
+        self.settle()
+        client = Client(self)
+        answers = set()
+        for window in ({}, {"start": "50ms"}, {}):
+            words = [word for name, value in window.items() for word in (f"--{name}", value)]
+            answers.add(text := client.call("allocs", files=["a.tgist"], budget=0, **window))
+            self.assertEqual(text, self.text("allocs", "a.tgist", *words))
+        self.assertEqual(len(answers), 2)
+
     def test_more_profiles_than_are_kept_give_the_right_answers(self):
         names = [self.write(f"p{number}", f"main;function_{number} 1\n") for number in range(7)]
         self.settle()

@@ -62,12 +62,16 @@ SLOW_PATH void traced_free(void *block)
 
 static inline bool may_be_traced(const void *block)
 {
-    return traces_every_block || sampled_may_hold(block);
+    return __builtin_expect(traces_every_block, 0) || __builtin_expect(sampled_may_hold(block), 0);
 }
 
 EXPORTED void free(void *block)
 {
-    (may_be_traced(block) ? traced_free : next.free)(block);
+    if (may_be_traced(block)) {
+        traced_free(block);
+    } else {
+        next.free(block);
+    }
 }
 
 /// The old block is told of first, since another thread can get its address at once.

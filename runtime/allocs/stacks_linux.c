@@ -8,7 +8,7 @@
 
 #define HOT static inline __attribute__((always_inline))
 
-enum { SET_BITS = 16, WAYS = 2, ADDRESS_BITS = 48, SENT_BITS = 18, MOST_FRAME_WORDS = 1 << 27 };
+enum { SET_BITS = 16, WAYS = 2, ADDRESS_BITS = 48, SENT_BITS = 18, MOST_FRAME_WORDS = 1 << 26 };
 
 /// Each word has the address's high bits above its rule; the set gives the low ones.
 static _Atomic uint64_t rules[1 << SET_BITS][WAYS];
@@ -17,6 +17,21 @@ static _Atomic uint64_t sent[1 << SENT_BITS];
 static _Atomic uint64_t seed;
 static _Atomic bool tells_maps;
 
+enum { MEMO_BITS = 2, MEMO_WORDS = 40 };
+
+/// The words that a recent walk depended on. While they are the same, so is the stack, and
+/// comparing them is several times as fast as walking, where each step waits for the one before.
+struct memo {
+    const uint64_t *frame; // NULL if it holds nothing.
+    uint64_t seed;
+    uint64_t hash;
+    size_t count;                 // More than MEMO_WORDS if they did not fit.
+    uint32_t offsets[MEMO_WORDS]; // From `frame`.
+    uint64_t values[MEMO_WORDS];
+};
+
+static CHANNEL_THREAD_LOCAL struct memo memos[1 << MEMO_BITS];
+
 struct walk {
     uint64_t hash;
     size_t depth;
@@ -24,6 +39,7 @@ struct walk {
     size_t most;
     uint64_t *addresses;           // Gets them, unless it is NULL.
     struct channel_writer *writer; // Gets the mappings that they need, unless it is NULL.
+    struct memo *memo;             // Gets the words that were read, unless it is NULL.
     uint64_t first_address;
 };
 
@@ -79,6 +95,9 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *ar
 static __attribute__((noinline)) struct walk walk_slowly(struct walk walk, struct call_site site)
 {
     walk.first_address = site.return_address;
+    if (walk.memo != NULL) {
+        walk.memo->count = MEMO_WORDS + 1;
+    }
     _Unwind_Backtrace(visit_frame, &walk);
     return walk;
 }
@@ -108,20 +127,30 @@ HOT uint32_t find_rule(uint64_t address)
                                                                    : learn_rule(set, address);
 }
 
+HOT void remember(struct memo *memo, struct call_site site, const uint64_t *word)
+{
+    if (memo != NULL && memo->count++ < MEMO_WORDS) {
+        memo->offsets[memo->count - 1] = (uint32_t)(word - site.frame);
+        memo->values[memo->count - 1] = *word;
+    }
+}
+
 HOT struct walk walk_stack(struct walk start, struct call_site site)
 {
     struct walk walk = start;
     const uint64_t *stack = site.frame + 2;
-    const uint64_t *frame = (const uint64_t *)site.frame[0];
+    const uint64_t *saved_frame = site.frame;
     while (walk.depth < walk.most) {
         uint32_t rule = find_rule(stack[-1]);
         enum rule_kind kind = rule_kind_of(rule);
+        remember(walk.memo, site, &stack[-1]);
         visit(&walk, stack[-1]);
         if (__builtin_expect(kind == RULE_FROM_STACK_POINTER, 1)) {
             stack += rule_frame_words(rule);
         } else if (kind == RULE_FROM_FRAME_POINTER &&
-                   ((uint64_t)frame - (uint64_t)stack) / sizeof *stack < MOST_FRAME_WORDS) {
-            stack = frame + rule_frame_words(rule);
+                   (*saved_frame - (uint64_t)stack) / sizeof *stack < MOST_FRAME_WORDS) {
+            remember(walk.memo, site, saved_frame);
+            stack = (const uint64_t *)*saved_frame + rule_frame_words(rule);
         } else if (kind == RULE_COMPLEX) {
             return walk_slowly(start, site);
         } else {
@@ -129,7 +158,7 @@ HOT struct walk walk_stack(struct walk start, struct call_site site)
             break;
         }
         if (rule_saved_words(rule) != 0) {
-            frame = (const uint64_t *)*(stack - rule_saved_words(rule));
+            saved_frame = stack - rule_saved_words(rule);
         }
     }
     return walk;
@@ -163,9 +192,33 @@ static __attribute__((noinline)) bool send_stack(struct channel_writer *writer,
     return true;
 }
 
+/// Each word is read only if those before it are unchanged, so it still lies in a frame.
+static inline bool is_unchanged(const struct memo *memo, struct call_site site)
+{
+    if (memo->frame != site.frame || memo->seed != seed) {
+        return false;
+    }
+    for (size_t i = 0; i < memo->count; i++) {
+        if (site.frame[memo->offsets[i]] != memo->values[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
 uint64_t stacks_capture(struct channel_writer *writer, struct call_site site)
 {
-    struct walk walk = walk_stack((struct walk){.hash = seed, .most = ALLOCS_MAX_DEPTH}, site);
+    uint64_t key = (site.return_address ^ (uint64_t)site.frame) * 0x9E3779B97F4A7C15U;
+    struct memo *memo = &memos[key >> (64 - MEMO_BITS)];
+    if (is_unchanged(memo, site)) {
+        return memo->hash;
+    }
+    memo->seed = seed;
+    memo->count = 0;
+    struct walk walk =
+        walk_stack((struct walk){.hash = memo->seed, .most = ALLOCS_MAX_DEPTH, .memo = memo}, site);
+    memo->hash = walk.hash;
+    memo->frame = walk.is_complete && memo->count <= MEMO_WORDS ? site.frame : NULL;
     _Atomic uint64_t *slot = &sent[walk.hash >> (64 - SENT_BITS)];
     if (*slot != walk.hash && send_stack(writer, site, walk.hash, walk.depth)) {
         *slot = walk.hash;

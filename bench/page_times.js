@@ -49,16 +49,16 @@ async function timeSteps(page, note) {
     note(step, await found.jsonValue(), (await cpuSoFar()) - before);
   };
   /** @param {string} step */
-  const drag = async (step, from = 300, to = 1400) => {
-    await page.mouse.move(from, 130);
-    await page.mouse.down();
-    await page.mouse.move(to, 130);
-    await time(step, () => page.mouse.up());
+  const drag = async (step, from = 0.02, to = 0.97) => {
+    const ruler = await page.locator("#ruler").boundingBox();
+if (ruler === null) throw new Error("the page has no timeline");
+await page.mouse.move(ruler.x + from * ruler.width, ruler.y + 5); await page.mouse.down(); await page.mouse.move(ruler.x + to * ruler.width, ruler.y + 5); await time(step, () => page.mouse.up());
+await page.locator("#command", { hasText: "--start" }).waitFor();
   };
   await page.addInitScript(watchFrames);
   await time("First paint", () => page.goto(pathToFileURL(path).href));
   await drag("Window of 95%");
-  await drag("Window of 10%", 700, 815);
+  await drag("Window of 10%", 0.4, 0.5);
   await time("Show system code", () => page.keyboard.press("h"));
   await time("Invert", () => page.keyboard.press("i"));
   await drag("Window of 95%, after both");

@@ -78,6 +78,18 @@ export class CallTree {
       }
       this.top.children = this.sorted(this.splitByKeys(this.top));
     }
+    this.weightBefore = this.runningSums(this.weight);
+    this.countBefore = this.runningSums(this.count);
+  }
+
+  /**
+   * For a tree from the root, whose members never move again.
+   * @param {Float64Array} amounts By member.
+   */
+  runningSums(amounts) {
+    const sums = new Float64Array(this.isInverted ? 0 : this.members.length + 1);
+    for (let i = 1; i < sums.length; i++) sums[i] = sums[i - 1] + amounts[this.members[i - 1]];
+    return sums;
   }
 
   /** A radix sort. It puts the members of every branch together. */
@@ -113,29 +125,38 @@ export class CallTree {
 
   /** @param {TreeNode} node */
   findCallees(node) {
-    const { members, leaf, weight, count } = this;
+    const { weightBefore, countBefore } = this;
     const { end, label } = this.paths;
     const children = [];
-    let i = node.first;
-    while (i < node.last && leaf[members[i]] === node.path) i++;
-    for (let path = node.path + 1; i < node.last; path = end[path]) {
-      if (leaf[members[i]] >= end[path]) continue;
-      const child = new TreeNode(node, label[path], i, i);
-      let [total, self, samples] = [0, 0, 0];
-      for (; i < node.last && leaf[members[i]] < end[path]; i++) {
-        const member = members[i];
-        total += weight[member];
-        samples += count[member];
-        if (leaf[member] === path) self += weight[member];
-      }
-      child.last = i;
+    let first = this.firstFrom(node.path + 1, node.first, node.last);
+    for (let path = node.path + 1; first < node.last; path = end[path]) {
+      if (this.leaf[this.members[first]] >= end[path]) continue;
+      const last = this.firstFrom(end[path], first, node.last);
+      const child = new TreeNode(node, label[path], first, last);
       child.path = path;
-      child.total = total;
-      child.self = self;
-      child.samples = samples;
+      child.total = weightBefore[last] - weightBefore[first];
+      child.self = weightBefore[this.firstFrom(path + 1, first, last)] - weightBefore[first];
+      child.samples = countBefore[last] - countBefore[first];
       children.push(child);
+      first = last;
     }
     return children;
+  }
+
+  /**
+   * The place of the first member in a range that ends in this node of the paths or a later one.
+   * @param {number} path
+   * @param {number} first
+   * @param {number} last
+   */
+  firstFrom(path, first, last) {
+    let low = first;
+    for (let high = last; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (this.leaf[this.members[middle]] < path) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   /** @param {TreeNode} node */

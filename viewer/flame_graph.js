@@ -20,7 +20,7 @@ import { counted, formatShare, formatWeight } from "./format.js";
 /** @typedef {{node: TreeNode, left: number, width: number}} Box */
 
 const BOX_HEIGHT = 19;
-const NARROWEST_BOX = 1.5;
+const NARROWEST_BOX = 2;
 
 /**
  * Own code is warm, with a hue for each module, and system code is cool.

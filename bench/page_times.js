@@ -51,9 +51,12 @@ async function timeSteps(page, note) {
   /** @param {string} step */
   const drag = async (step, from = 0.02, to = 0.97) => {
     const ruler = await page.locator("#ruler").boundingBox();
-if (ruler === null) throw new Error("the page has no timeline");
-await page.mouse.move(ruler.x + from * ruler.width, ruler.y + 5); await page.mouse.down(); await page.mouse.move(ruler.x + to * ruler.width, ruler.y + 5); await time(step, () => page.mouse.up());
-await page.locator("#command", { hasText: "--start" }).waitFor();
+    if (ruler === null) throw new Error("the page has no timeline");
+    await page.mouse.move(ruler.x + from * ruler.width, ruler.y + 5);
+    await page.mouse.down();
+    await page.mouse.move(ruler.x + to * ruler.width, ruler.y + 5);
+    await time(step, () => page.mouse.up());
+    await page.locator("#command", { hasText: "--start" }).waitFor();
   };
   await page.addInitScript(watchFrames);
   await time("First paint", () => page.goto(pathToFileURL(path).href));

@@ -121,16 +121,7 @@ inChromium({
     await viewer.assertEqualsTree(/--start 12.3s --end 20.1s/);
   },
 
-  async "memory has a lane, and its metrics a tree"(viewer) {
-    await viewer.open("heap.tgist");
-    assert.equal(await viewer.text(".lane:has-text('Memory') small"), "peak 5.00 kB");
-    await viewer.page.mouse.move(...(await viewer.place("Memory", 0.9)));
-    assert.match(await viewer.text("#tip"), /2.00 kB live$/);
-    await viewer.open("heap.tgist", "--metric", "bytes");
-    await viewer.assertEqualsTree(/--metric bytes$/);
-  },
-
-async "stacks without times have no timeline"(viewer) {
+  async "stacks without times have no timeline"(viewer) {
     await viewer.open("stacks.txt");
     assert(await viewer.page.isHidden("#timeline"));
     await viewer.press("i");

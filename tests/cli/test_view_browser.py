@@ -4,11 +4,14 @@ import os
 import random
 import shutil
 import subprocess
+import sys
+import unittest
 
 import signposts
 import support
 import tgist
 import xctrace
+from recording import build
 from report_case import intervals
 from xctrace import MS, Process, Row, Thread
 
@@ -83,6 +86,11 @@ class Page(support.TestCase):
         self.write("hostile-signposts.xml", signposts.marks(
             *signposts.pair(HOSTILE, 0, 12 * MS, message=HOSTILE)))
         self.run_in_chromium("use.js")
+
+    @unittest.skipUnless(sys.platform == "linux", "the samplers run only on Linux")
+    def test_memory_and_inlined_calls_of_a_recording(self):
+        self.tracegist("record", "--allocs", "-o", "heap.tgist", "--", build("two_blocks"))
+        self.run_in_chromium("recorded.js")
 
     def test_real_profiles_agree_with_tree(self):
         self.run_in_chromium("corpus.js", *map(support.corpus, (

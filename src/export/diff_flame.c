@@ -55,7 +55,7 @@ static void add_up(struct picture *picture)
 {
     enum { FINENESS = 1000000000 };
     const struct change *whole = &picture->comparison->changes.all.items[0];
-    double scale = FINENESS / fmax(whole->before + whole->after, 1);
+    double scale = (double)FINENESS / fmax(whole->before + whole->after, 1);
     for (size_t i = picture->nodes.count; i-- > 1;) {
         struct merged_node *node = &picture->weights.items[i];
         picture->nodes.items[i].self.weight =

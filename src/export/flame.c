@@ -70,7 +70,7 @@ static void choose_boxes(struct drawing *drawing)
         totals[i] += graph->nodes[i].self.weight;
         totals[graph->nodes[i].parent] += totals[i];
     }
-    drawing->scale = (WIDTH - 2.0 * MARGIN) / (double)LARGER(totals[0], 1);
+    drawing->scale = (double)(WIDTH - 2 * MARGIN) / (double)LARGER(totals[0], 1);
     CLEANUP(memory_release) uint32_t *rows = memory_allocate(graph->node_count, sizeof *rows);
     drawing->row_count = 1;
     for (uint32_t i = 1; i < graph->node_count; i++) {
@@ -103,7 +103,7 @@ static void draw_box(struct drawing *drawing, struct box box, int64_t start, str
 {
     const struct flame_graph *graph = drawing->graph;
     struct buffer *out = &sink->pending;
-    double x = MARGIN + (double)start * drawing->scale;
+    double x = (double)MARGIN + (double)start * drawing->scale;
     double width = (double)drawing->totals[box.node] * drawing->scale;
     uint32_t y = TOP + (drawing->row_count - 1 - box.row) * ROW;
     drawing->text.length = 0;
@@ -116,10 +116,10 @@ static void draw_box(struct drawing *drawing, struct box box, int64_t start, str
                   "rx=\"2\" fill=\"#%06" PRIx32 "\"/>",
                   x, y, width - SMALLER(width / 4, 1), ROW - 1, colour);
     double room = (width - 2 * PADDING) / CHARACTER_WIDTH;
-    if (room >= FEWEST_CHARACTERS) {
+    if (room >= (double)FEWEST_CHARACTERS) {
         drawing->text.length = 0;
         utf8_append_printable(&drawing->text, str_from(box.name));
-        buffer_printf(out, "<text x=\"%.2f\" y=\"%" PRIu32 "\">", x + PADDING, y + ROW - 6);
+        buffer_printf(out, "<text x=\"%.2f\" y=\"%" PRIu32 "\">", x + (double)PADDING, y + ROW - 6);
         append_fitted(out, buffer_str(&drawing->text), (size_t)room);
         buffer_append_text(out, "</text>");
     }
@@ -171,7 +171,7 @@ static void draw_footer(const struct drawing *drawing, uint32_t y, struct buffer
         buffer_printf(out,
                       "<rect x=\"%.2f\" y=\"%" PRIu32 "\" width=\"%d\" height=\"%d\" rx=\"2\" "
                       "fill=\"#%06" PRIx32 "\"/><text class=\"note\" x=\"%.2f\" y=\"%" PRIu32 "\">",
-                      x, y - SWATCH + 1, SWATCH, SWATCH, key.colour, x + SWATCH + PADDING, y);
+                      x, y - SWATCH + 1, SWATCH, SWATCH, key.colour, x + (SWATCH + PADDING), y);
         xml_append_escaped(out, str_from(key.meaning));
         buffer_append_text(out, "</text>\n");
         x += 3 * SWATCH + (double)strlen(key.meaning) * CHARACTER_WIDTH;

@@ -5,20 +5,27 @@
 /// The frames that tell the kind of a wait lie this near the leaf.
 enum { TELLING_FRAMES = 8 };
 
-static const char *const kind_names[WAIT_KINDS] = {
-    [WAIT_UNKNOWN] = "unknown",     [WAIT_MUTEX] = "mutex", [WAIT_LOCK] = "lock",
-    [WAIT_CONDITION] = "condition", [WAIT_SLEEP] = "sleep", [WAIT_JOIN] = "join",
-    [WAIT_CHILD] = "child",         [WAIT_IO] = "io",       [WAIT_POLL] = "poll",
-    [WAIT_SIGNAL] = "signal",       [WAIT_PAGE_FAULT] = "page fault"};
+static const char *const kind_names[WAIT_KINDS] = {[WAIT_UNKNOWN] = "unknown",
+                                                   [WAIT_MUTEX] = "mutex",
+                                                   [WAIT_LOCK] = "lock",
+                                                   [WAIT_CONDITION] = "condition",
+                                                   [WAIT_SLEEP] = "sleep",
+                                                   [WAIT_JOIN] = "join",
+                                                   [WAIT_CHILD] = "child",
+                                                   [WAIT_IO] = "io",
+                                                   [WAIT_POLL] = "poll",
+                                                   [WAIT_SIGNAL] = "signal",
+                                                   [WAIT_PAGE_FAULT] = "page fault"};
 
 /// What the names of the system's waiting functions start with, less their underscores.
 static const struct {
     enum wait_kind kind;
     const char *const *starts;
 } callers[] = {
-    {WAIT_JOIN, (const char *const[]){"pthread_join", "pthread_clockjoin", "std::thread::join", NULL}},
-    {WAIT_MUTEX, (const char *const[]){"psynch_mutexwait", "pthread_mutex_",
-                                       "std::sys::sync::mutex::", NULL}},
+    {WAIT_JOIN,
+     (const char *const[]){"pthread_join", "pthread_clockjoin", "std::thread::join", NULL}},
+    {WAIT_MUTEX,
+     (const char *const[]){"psynch_mutexwait", "pthread_mutex_", "std::sys::sync::mutex::", NULL}},
     {WAIT_LOCK, (const char *const[]){"psynch_rw_", "pthread_rwlock_", "os_unfair_lock_",
                                       "DISPATCH_WAIT_FOR_QUEUE", "dispatch_once_wait", "flock",
                                       "std::sys::sync::rwlock::", NULL}},
@@ -27,8 +34,8 @@ static const struct {
                                            "dispatch_group_wait", "workq_kernreturn", NULL}},
     {WAIT_SLEEP, (const char *const[]){"nanosleep", "clock_nanosleep", "mach_wait_until", NULL}},
     {WAIT_CHILD, (const char *const[]){"wait4", "waitpid", "waitid", NULL}},
-    {WAIT_POLL, (const char *const[]){"mach_msg", "kevent", "select", "pselect", "poll",
-                                      "epoll_wait", NULL}},
+    {WAIT_POLL,
+     (const char *const[]){"mach_msg", "kevent", "select", "pselect", "poll", "epoll_wait", NULL}},
     {WAIT_SIGNAL, (const char *const[]){"sigsuspend", "sigwait", NULL}},
 };
 
@@ -45,7 +52,8 @@ const char *wait_kind_name(enum wait_kind kind)
 static enum wait_kind kind_by_names(const struct profile *profile, const struct frame_list *frames)
 {
     for (size_t i = 0; i < SMALLER(frames->count, TELLING_FRAMES); i++) {
-        struct str name = profile_str(profile, profile_function_of(profile, frames->items[i])->name);
+        struct str name =
+            profile_str(profile, profile_function_of(profile, frames->items[i])->name);
         while (str_take_prefix(&name, "_")) {
         }
         if (i == 0 && str_starts_with_any(name, io_calls)) {

@@ -95,7 +95,7 @@ static struct value draw(struct document *document, const struct buckets *bucket
     enum { LOWEST_BLOCK = 0x2581, BLOCKS = 8 };
     CLEANUP(buffer_deinit) struct buffer chart = {0};
     for (size_t i = 0; i < buckets->count; i++) {
-        double height = fmax(fmin(round(BLOCKS * (double)weights[i] / full), BLOCKS), 1);
+        double height = fmax(fmin(round((double)BLOCKS * (double)weights[i] / full), BLOCKS), 1);
         if (weights[i] == 0) {
             buffer_append_text(&chart, EMPTY_COLUMN);
         } else {

@@ -58,7 +58,7 @@ static void read_events(struct tgist_reader *reader, struct cursor *in, uint64_t
     int64_t time_ns = 0;
     uint64_t address = 0;
     for (uint64_t i = 0; i < count; i++) {
-        enum allocs_event event = tgist_read_below(in, ALLOCS_EVENTS);
+        enum allocs_event event = (enum allocs_event)tgist_read_below(in, ALLOCS_EVENTS);
         unsigned fields = allocs_field_count(event);
         time_ns += (int64_t)tgist_read_below(in, (uint64_t)(MAX_TIME_NS / 2 - time_ns));
         uint64_t step = fields > 0 ? cursor_varint(in) : 0;

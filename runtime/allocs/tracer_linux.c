@@ -14,6 +14,9 @@
 // NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*,*-identifier-naming): where the loader found argc.
 extern void *__libc_stack_end __attribute__((weak));
 
+// NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*,*-identifier-naming): every sanitizer has it.
+extern void __sanitizer_set_report_path(const char *path) __attribute__((weak));
+
 static void *refuse_one(size_t size)
 {
     (void)size;
@@ -35,6 +38,7 @@ static _Atomic bool is_on;
 static uint64_t interval_bytes;
 static pthread_key_t end_key;
 static bool has_end_key;
+static _Atomic bool is_constructed;
 
 void *next_function(const char *name, void *_Atomic *cache)
 {
@@ -158,13 +162,18 @@ static void announce_process(void)
     send_event(ALLOCS_START, NULL, 0, 0);
 }
 
-static void start_process(void)
+static void find_allocator(void)
 {
     next = (struct allocator){dlsym(RTLD_NEXT, "malloc"),         dlsym(RTLD_NEXT, "calloc"),
                               dlsym(RTLD_NEXT, "realloc"),        dlsym(RTLD_NEXT, "free"),
                               dlsym(RTLD_NEXT, "aligned_alloc"),  dlsym(RTLD_NEXT, "memalign"),
                               dlsym(RTLD_NEXT, "posix_memalign"), dlsym(RTLD_NEXT, "mmap"),
                               dlsym(RTLD_NEXT, "munmap")};
+}
+
+static void start_process(void)
+{
+    find_allocator();
     channel = attach();
     if (channel == NULL || !channel->traces_allocs) {
         switch_off();
@@ -180,6 +189,14 @@ static void start_process(void)
 void tracer_begin_thread(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    // A sanitizer allocates while it starts, and until then the C library's functions cannot be
+    // used.
+    if (__sanitizer_set_report_path != NULL && !is_constructed) {
+        if (next.free == NULL) {
+            find_allocator();
+        }
+        return;
+    }
     int saved_errno = errno;
     self.writer.waits_when_full = true;
     pthread_once(&once, start_process);
@@ -228,6 +245,7 @@ static enum allocs_gap find_gap(void)
 
 __attribute__((constructor)) static void start(void)
 {
+    is_constructed = true;
     if (!tracer_enter()) {
         return;
     }

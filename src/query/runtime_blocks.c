@@ -12,8 +12,9 @@ static const char *const libraries[] = {
 static const char *const keepers[] = {
     "IO_file_doallocate", "IO_wfile_doallocate", "IO_doallocbuf", "IO_wdoallocbuf", "setvbuf",
     "IO_setvbuf", "setlocale", "nl_", "gconv_", "wcsmbs_", "mbrtowc", "wcrtomb", "mbstowcs",
-    "wcstombs", "mbsrtowcs", "wcsrtombs", "btowc", "dcigettext", "dcgettext", "bindtextdomain",
-    "textdomain", "bind_textdomain", "strerror", "strsignal", "tzset", "tzfile_", "tz_convert",
+    "wcstombs", "mbsrtowcs", "wcsrtombs", "btowc", "dcigettext", "dcgettext", "dgettext", "gettext",
+    "bindtextdomain", "textdomain", "bind_textdomain", "strerror", "strsignal", "tzset",
+    "tzfile_", "tz_convert",
     "localtime", "gmtime", "mktime", "ctime", "strftime", "getpw", "getgr", "gethostby",
     "getservby", "getprotoby", "nss_", "res_", "resolv_", "dlopen", "dlerror", "dlsym", "dl_",
     "libc_dlopen", "pthread_create", "pthread_setspecific", "pthread_exit", "pthread_cancel",

@@ -184,8 +184,28 @@ static void add_caveats(struct selection *selection, const struct heap *heap)
     }
 }
 
+/// What the samplers could not see says nothing of allocations.
+static void drop_notes_on_time(struct warning_list *list)
+{
+    static const char *const codes[] = {"brief_waits",
+                                        "incomplete_stacks",
+                                        "kernel_not_sampled",
+                                        "not_preloaded",
+                                        "not_sampled",
+                                        "waits_without_stacks",
+                                        NULL};
+    size_t count = 0;
+    for (size_t i = 0; i < list->all.count; i++) {
+        if (!str_starts_with_any(str_from(list->all.items[i].code), codes)) {
+            list->all.items[count++] = list->all.items[i];
+        }
+    }
+    list->all.count = count;
+}
+
 bool select_heaps_finish(struct selection *selection, struct error *err)
 {
+    drop_notes_on_time(&selection->warnings);
     selection->is_wall_time = false;
     // An entry's time serves only to pass the window.
     selection->has_times = false;

@@ -11,8 +11,8 @@
 
 enum {
     MOST_LINES = 39,
-    TABLE_LINES = 3,  // Besides its rows: a gap, its title and its rest.
-    OTHER_LINES = 11, // The header, a note and the commands.
+    TABLE_LINES = 3, // Besides its rows: a gap, its title and its rest.
+    NEXT_LINES = 3,  // With the gap before the notes.
     MOST_ROWS = 10,
     LEAK_ROWS = 20,
     JSON_ROWS = 100,
@@ -276,14 +276,18 @@ static void add_leaks(const struct layout *layout)
 }
 
 /// Shares out the lines of a screen among the tables that have rows.
-static size_t usual_rows(const struct allocs *allocs)
+static size_t usual_rows(const struct allocs *allocs, const struct document *so_far)
 {
+    size_t taken = NEXT_LINES + so_far->warnings.all.count;
+    for (const struct section *section = so_far->first; section != NULL; section = section->next) {
+        taken += section->kind == SECTION_LINE;
+    }
     const struct allocations *all = allocs->all;
     size_t tables = (size_t)(all->categories.count > 0) + (all->regions.count > 0);
     for (size_t i = 0; i < RANKINGS; i++) {
         tables += allocs->rankings[i].count > 0 && (i != LEAKS || all->has[HEAP_LEAKS]);
     }
-    size_t lines = (MOST_LINES - OTHER_LINES) / LARGER(tables, 1);
+    size_t lines = (MOST_LINES - SMALLER(taken, MOST_LINES)) / LARGER(tables, 1);
     return SMALLER(LARGER(lines, TABLE_LINES + 1) - TABLE_LINES, MOST_ROWS);
 }
 
@@ -329,9 +333,10 @@ static void build(struct report *report, void *context)
     const struct allocs *allocs = context;
     const struct allocations *all = allocs->all;
     CLEANUP(naming_deinit) struct naming naming = {report, all->view.selection.profile};
-    struct layout layout = {report, &report->document, allocs,
-                            all,    &naming,           report_row_cap(report, usual_rows(allocs))};
+    struct layout layout = {report, &report->document, allocs, all, &naming};
     allocs_header_add(report, all, allocs->shows_leaks);
+    add_notes(&layout);
+    layout.rows = report_row_cap(report, usual_rows(allocs, layout.document));
     if (report->options->format == OUTPUT_JSON) {
         add_site_list(&layout);
     } else if (!allocs->shows_leaks) {
@@ -348,7 +353,6 @@ static void build(struct report *report, void *context)
         allocs_add_regions(report, all, row_cap(&layout, layout.rows));
     }
     add_leaks(&layout);
-    add_notes(&layout);
     add_next(&layout);
 }
 

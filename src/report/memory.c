@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+enum { MANY_ALLOCATIONS = 10000 }; // Tracing fewer takes about a millisecond.
+
 void memory_lines_init(struct allocations *allocations, const struct selection *samples)
 {
     struct query query = *samples->query;
@@ -105,7 +107,7 @@ void memory_lines_add(struct report *report, const struct allocations *allocatio
     add_top_site(&naming, allocations, &allocations->leaks, HEAP_LEAKED,
                  add_line(document, table, "leaked", leaked, "never freed"));
     add_estimate_note(report, allocations);
-    if (!allocations->is_estimate && all.count >= 10000) {
+    if (!allocations->is_estimate && all.count >= MANY_ALLOCATIONS) {
         warning_add(&document->warnings, SEVERITY_NOTE, "tracer_overhead",
                     "tracing allocations takes time, which is charged to the functions that "
                     "allocate; record without --allocs to judge speed");

@@ -247,11 +247,17 @@ static void add_other(const struct layout *layout, struct section *self, size_t 
     }
 }
 
+static bool is_of_memory(const struct layout *layout)
+{
+    return metric_is_memory(layout->selection->query->metric);
+}
+
 static void add_self(const struct layout *layout)
 {
     const struct ranking *self = &layout->summary->self;
     struct section *table =
-        document_table(layout->document, "self", "SELF TIME", self_columns, COUNT_OF(self_columns));
+        document_table(layout->document, "self", is_of_memory(layout) ? "SELF" : "SELF TIME",
+                       self_columns, COUNT_OF(self_columns));
     size_t shown = SMALLER(self->count, layout->report->detail.max_rows);
     for (size_t i = 0; i < shown; i++) {
         struct value *values = add_function(layout, table, &self->items[i]);
@@ -273,9 +279,10 @@ static size_t lesser_rows(const struct layout *layout, size_t count)
 static void add_total(const struct layout *layout)
 {
     const struct ranking *total = &layout->summary->total;
-    struct section *table =
-        document_table(layout->document, "total", "TOTAL TIME (callers with significant overhead)",
-                       total_columns, COUNT_OF(total_columns));
+    struct section *table = document_table(
+        layout->document, "total",
+        is_of_memory(layout) ? "TOTAL (callers)" : "TOTAL TIME (callers with significant overhead)",
+        total_columns, COUNT_OF(total_columns));
     size_t shown = lesser_rows(layout, total->count);
     for (size_t i = 0; i < shown; i++) {
         add_function(layout, table, &total->items[i])[FUNCTION].shown =

@@ -173,6 +173,11 @@ class Figures(Case):
         self.assertEqual(report["runtime_bytes"], report["live_bytes"])
         self.assertGreater(report["runtime_bytes"], 0)
 
+    def test_a_program_with_a_sanitizer_is_traced_too(self):
+        self.install("allocating", "-fsanitize=address")
+        self.trace("churn", env={"ASAN_OPTIONS": "detect_leaks=0"})
+        self.assertEqual(self.sites(), {"churn": (20000, 960000)})
+
     def test_stacks_are_whole_through_unusual_frames(self):
         for flags in ((), ("-O0", "-fno-omit-frame-pointer")):
             self.install("allocating", *flags)

@@ -1,6 +1,6 @@
 """Stands in for `xctrace export`, and misbehaves as script.json in its folder says.
 
-The script maps "toc" and "RUN/SCHEMA" to a list of answers, one for each call; the last one
+The script maps "toc", "RUN/SCHEMA" and "RUN/DETAIL" to answers, one for each call; the last
 repeats. An answer has `stdout`, `stderr`, `noise` (bytes of stderr that come first) and `status`,
 which is a signal when it is negative. Each call's arguments are appended to calls.jsonl.
 """
@@ -21,6 +21,8 @@ def main():
         log.write(json.dumps(arguments) + "\n")
     table = re.fullmatch(r'/trace-toc/run\[@number="(\d+)"\]/data/table\[@schema="(.*)"\]',
                          arguments[-1])
+    table = table or re.fullmatch(r'/trace-toc/run\[@number="(\d+)"\]/tracks/track\[@name=".*"\]'
+                                  r'/details/detail\[@name="(.*)"\]', arguments[-1])
     answers = json.loads((folder / "script.json").read_text()).get(
         "/".join(table.groups()) if table else "toc",
         [{"stdout": '<?xml version="1.0"?>\n<trace-query-result>\n</trace-query-result>\n'}])

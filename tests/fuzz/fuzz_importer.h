@@ -18,7 +18,8 @@ static inline int fuzz_importer(const struct importer *importer, const uint8_t *
     bool ok = source_init_stream(&source, "fuzz", stream, &err);
     if (ok) {
         importer->detect(&source);
-        ok = importer->read(&source, &(struct import_options){0}, &profile, &err) &&
+        ok = importer->read(&source, &(struct import_options){.wants = WANT_ALLOCATIONS}, &profile,
+                            &err) &&
              profile_link(&profile, &err);
     }
     assert(ok ? profile_check(&profile, &err) : err.kind == ERROR_INPUT && err.message[0] != '\0');

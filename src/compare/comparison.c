@@ -106,6 +106,8 @@ static void observe_waits(struct slot slot)
     if (!has_waits) {
         return;
     }
+    // Waiting for a core tells of the machine's load, not of the program.
+    run.view.selection.keeps_state[STATE_RUNNABLE] = false;
     const struct selection *selection = &run.view.selection;
     matching_apply(&slot.comparison->matching, &run.view);
     CLEANUP(totals_deinit) struct totals totals = {0};

@@ -53,7 +53,7 @@ def run(bench: Bench) -> None:
     run_once(["cc", "-O2", "-g", "-fomit-frame-pointer", SOURCE, "-o", program])
     whole, tenth = folder / "allocs.tgist", folder / "allocs-tenth.tgist"
     record = [str(bench.tracegist), "record", "--quiet", "-o"]
-    recorders = {
+    recorders: dict[str, list[str]] = {
         "alone": [],
         "record --allocs": [*record, str(whole), "--allocs", "--"],
         "record --allocs-sampled": [*record, str(tenth), "--allocs-sampled", "--"],
@@ -69,7 +69,7 @@ def run(bench: Bench) -> None:
         for name, timing in zip(recorders, timings)])
 
     run_once([*record, tenth, "--allocs", "--", program, str(PAIRS // 10)])
-    costs = bench.measure(*([bench.tracegist, "allocs", file] for file in (tenth, whole)))
+    costs = bench.measure(*([record[0], "allocs", str(file)] for file in (tenth, whole)))
     print_table([["allocs on", "File", "CPU", "Peak"]] + [
         [f"{pairs:,} pairs", f"{file.stat().st_size / MEGABYTE:.1f} MB",
          f"{cost.cpu_seconds:.2f} s", f"{cost.peak_megabytes:.0f} MB"]

@@ -51,7 +51,7 @@ void stacks_start(bool sends_maps)
 
 void stacks_forget_code(void)
 {
-    for (size_t i = 0; i < (1 << SET_BITS) * WAYS; i++) {
+    for (size_t i = 0; i < (size_t)WAYS << SET_BITS; i++) {
         // Reading first leaves unused pages without memory.
         if (atomic_load_explicit(&rules[i / WAYS][i % WAYS], memory_order_relaxed) != 0) {
             atomic_store_explicit(&rules[i / WAYS][i % WAYS], 0, memory_order_relaxed);

@@ -194,7 +194,8 @@ class Events(support.TestCase):
                 events.append((ALLOCATE, time, address, blocks[-1]["size"], blocks[-1]["name"]))
             levels.append(sum(block["size"] for block in live.values()))
         file = self.write("events.tgist", recording(events))
-        for start, end in [(0, 6000), *(sorted(generator.sample(range(6000), 2)) for _ in range(9))]:
+        windows = [sorted(generator.sample(range(6000), 2)) for _ in range(9)]
+        for start, end in [(0, 6000), *windows]:
             report = self.json("allocs", file, "--start", f"{start}ms", "--end", f"{end}ms")
             made, outlived = Counter(), Counter()
             for block in (block for block in blocks if start <= block["start"] < end):

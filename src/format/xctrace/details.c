@@ -44,7 +44,8 @@ void detail_reader_open(struct detail_reader *reader, uint32_t run, enum heap_so
 /// A report on samples need not hear of the memory tables beside them.
 static struct warning_list *notes_of(struct detail_reader *reader)
 {
-    return (reader->options->wants & WANT_ALLOCATIONS) != 0 ? &reader->profile->warnings : &reader->unwanted;
+    return (reader->options->wants & WANT_ALLOCATIONS) != 0 ? &reader->profile->warnings
+                                                            : &reader->unwanted;
 }
 
 static bool parse_figure(struct detail_reader *reader, struct str name, struct str text,

@@ -6,82 +6,7 @@
 
 #include "base/number.h"
 #include "record/proc.h"
-
-/// glibc reserves this much, at a multiple of it, for each further arena of malloc.
-#define ARENA_BYTES (UINT64_C(64) << 20)
-
-static enum region_kind kind_of(struct str name, bool is_shared)
-{
-    static const char *const shared[] = {"/dev/shm/", "/dev/zero",   "/SYSV",
-                                         "/memfd:",   "[anon_shmem", NULL};
-    if (is_shared && str_starts_with_any(name, shared)) {
-        return REGION_SHARED_MEMORY;
-    }
-    if (name.length == 0 || str_starts_with(name, "[anon:") || str_starts_with(name, "/memfd:")) {
-        return REGION_ANONYMOUS;
-    }
-    if (str_is(name, "[heap]") || str_is(name, "[stack]")) {
-        return str_is(name, "[heap]") ? REGION_HEAP : REGION_STACK;
-    }
-    return name.chars[0] == '/' ? REGION_FILE : REGION_SYSTEM;
-}
-
-/// Reads "START-END rwxp OFFSET DEVICE INODE NAME", less its first word.
-static void add_region(struct memory_map *map, struct str range, struct str line)
-{
-    struct region region = {0};
-    struct str protection = str_take_word(&line);
-    if (!number_parse_hex(str_take_until(&range, '-'), &region.start) ||
-        !number_parse_hex(range, &region.end) || protection.length != 4 ||
-        !number_parse_hex(str_take_word(&line), &region.file_offset)) {
-        return;
-    }
-    str_take_word(&line);
-    str_take_word(&line);
-    struct str name = str_trim(line);
-    memcpy(region.protection, protection.chars, 3);
-    region.kind = kind_of(name, protection.chars[3] == 's');
-    *(region.kind == REGION_FILE ? &region.path : &region.name) =
-        name.length == 0 ? NULL : arena_copy(&map->arena, name);
-    ARRAY_PUSH(&map->regions, region);
-}
-
-static void add_size(struct region *region, struct str key, struct str line)
-{
-    static const struct {
-        const char *key;
-        enum region_size size;
-    } parts[] = {{"Rss:", SIZE_RESIDENT},
-                 {"Private_Hugetlb:", SIZE_RESIDENT},
-                 {"Shared_Hugetlb:", SIZE_RESIDENT},
-                 {"Private_Dirty:", SIZE_DIRTY},
-                 {"Shared_Dirty:", SIZE_DIRTY},
-                 {"Shared_Clean:", SIZE_SHARED},
-                 {"Shared_Dirty:", SIZE_SHARED},
-                 {"Shared_Hugetlb:", SIZE_SHARED},
-                 {"Swap:", SIZE_SWAPPED}};
-    struct str amount = str_take_word(&line);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        int64_t bytes = 0;
-        if (str_is(key, parts[i].key) && number_parse_scaled(amount, 1024, &bytes)) {
-            region->bytes[parts[i].size] += bytes;
-        }
-    }
-}
-
-static void mark_arenas(struct memory_map *map)
-{
-    for (size_t i = 0; i + 1 < map->regions.count; i++) {
-        struct region *used = &map->regions.items[i];
-        const struct region *spare = used + 1;
-        if (used->kind == REGION_ANONYMOUS && used->start % ARENA_BYTES == 0 &&
-            strcmp(used->protection, "rw-") == 0 && strcmp(spare->protection, "---") == 0 &&
-            spare->start == used->end && spare->end % ARENA_BYTES == 0) {
-            used->kind = REGION_HEAP;
-            used->name = "malloc arena";
-        }
-    }
-}
+#include "record/proc_text.h"
 
 bool regions_list(struct memory_map *map)
 {
@@ -97,16 +22,7 @@ bool regions_list(struct memory_map *map)
             return false;
         }
     }
-    for (struct str rest = buffer_str(&text); rest.length > 0;) {
-        struct str line = str_take_until(&rest, '\n');
-        struct str first = str_take_word(&line);
-        if (!str_ends_with(first, ":")) {
-            add_region(map, first, line);
-        } else if (map->regions.count > 0) {
-            add_size(&ARRAY_LAST(&map->regions), first, line);
-        }
-    }
-    mark_arenas(map);
+    proc_text_regions(buffer_str(&text), map);
     return true;
 }
 

@@ -12,20 +12,9 @@
 #include "base/unit.h"
 #include "os/folder.h"
 #include "record/proc.h"
+#include "record/proc_text.h"
 
-/// The fields of /proc/PID/stat, numbered as in proc(5).
-enum {
-    STAT_STATE = 3,
-    STAT_PARENT = 4,
-    STAT_USER = 14,
-    STAT_SYSTEM,
-    STAT_CHILDREN_USER,
-    STAT_CHILDREN_SYSTEM,
-    STAT_THREADS = 20,
-    STAT_BIRTH = 22,
-    STAT_COUNT,
-};
-enum { BLOCK_BYTES = 512, RECEIVE_COLUMNS = 8 };
+enum { BLOCK_BYTES = 512 };
 
 const bool usage_inherits_disk = true;
 const char usage_network_scope[] = "every process in its network namespace";
@@ -37,38 +26,13 @@ static bool read_file(pid_t pid, const char *name, struct buffer *text)
     return proc_read_path(path, text);
 }
 
-static int64_t take_number(struct str *text)
-{
-    uint64_t number = 0;
-    return number_parse_decimal(str_take_word(text), &number) ? (int64_t)number : UNMEASURED;
-}
-
-static int64_t number_after(struct str text, const char *key)
-{
-    size_t offset = str_find(text, str_from(key));
-    struct str rest = offset == STR_NOT_FOUND ? STR("") : str_skip(text, offset + strlen(key));
-    return take_number(&rest);
-}
-
 static bool read_stat(pid_t pid, struct buffer *text, int64_t fields[STAT_COUNT], struct str *name)
 {
     if (!read_file(pid, "stat", text)) {
         return false;
     }
-    // The name may hold anything, also parentheses.
-    size_t end = str_find_last(buffer_str(text), STR(") "));
-    if (end == STR_NOT_FOUND) {
-        errno = ESRCH;
-        return false;
-    }
-    *name = str_head(buffer_str(text), end);
-    str_take_until(name, '(');
-    struct str rest = str_skip(buffer_str(text), end + 1);
-    fields[STAT_STATE] = str_is(str_take_word(&rest), "Z");
-    for (size_t i = STAT_STATE + 1; i < STAT_COUNT; i++) {
-        fields[i] = take_number(&rest);
-    }
-    return true;
+    errno = ESRCH;
+    return proc_text_stat(buffer_str(text), fields, name);
 }
 
 void usage_list_processes(struct kinship_list *out)
@@ -103,8 +67,8 @@ static int64_t cpu_ns(pid_t pid, const int64_t fields[STAT_COUNT])
 static void read_disk(pid_t pid, struct buffer *text, struct usage *usage)
 {
     read_file(pid, "io", text);
-    usage->counters[COUNTER_READ] = number_after(buffer_str(text), "\nread_bytes:");
-    usage->counters[COUNTER_WRITTEN] = number_after(buffer_str(text), "\nwrite_bytes:");
+    usage->counters[COUNTER_READ] = proc_text_number_after(buffer_str(text), "\nread_bytes:");
+    usage->counters[COUNTER_WRITTEN] = proc_text_number_after(buffer_str(text), "\nwrite_bytes:");
     // Only root may read that file once the process has ended, but its parent can still ask.
     siginfo_t child = {0};
     struct rusage total;
@@ -132,7 +96,7 @@ bool usage_read(pid_t pid, struct usage *usage)
     snprintf(usage->name, sizeof usage->name, "%.*s", STR_ARGS(name));
     read_disk(pid, &text, usage);
     read_file(pid, "status", &text);
-    int64_t kilobytes = number_after(buffer_str(&text), "\nVmRSS:");
+    int64_t kilobytes = proc_text_number_after(buffer_str(&text), "\nVmRSS:");
     usage->memory_bytes = kilobytes < 0 ? UNMEASURED : kilobytes * 1024;
     return true;
 }
@@ -143,16 +107,6 @@ bool usage_read_network(pid_t pid, int64_t counters[COUNTER_COUNT])
     if (!read_file(pid, "net/dev", &text)) {
         return false;
     }
-    counters[COUNTER_RECEIVED] = counters[COUNTER_SENT] = 0;
-    for (struct str rest = buffer_str(&text); rest.length > 0;) {
-        struct str line = str_take_until(&rest, '\n');
-        str_take_until(&line, ':'); // The headings have none, which leaves them empty.
-        for (size_t column = 0; column <= RECEIVE_COLUMNS; column++) {
-            int64_t number = take_number(&line);
-            if (number > 0 && column % RECEIVE_COLUMNS == 0) {
-                counters[column == 0 ? COUNTER_RECEIVED : COUNTER_SENT] += number;
-            }
-        }
-    }
+    proc_text_network(buffer_str(&text), counters);
     return true;
 }

@@ -65,7 +65,7 @@ static void note_conditions(struct timings *timings, const char *program)
     host_append_system(&text);
     timings->conditions[CONDITION_SYSTEM] = arena_copy(&timings->arena, buffer_str(&text));
     timings->conditions[CONDITION_CORES] =
-        arena_printf(&timings->arena, "%" PRId64, host_core_count());
+        arena_printf(&timings->arena, "%" PRId64, host_core_count(0));
     timings->conditions[CONDITION_PROGRAM] = str_base_name(str_from(program)).chars;
 }
 

@@ -12,8 +12,9 @@ void host_append_cpu(struct buffer *out)
     }
 }
 
-int64_t host_core_count(void)
+int64_t host_core_count(pid_t pid)
 {
+    (void)pid;
     return sysconf(_SC_NPROCESSORS_ONLN);
 }
 

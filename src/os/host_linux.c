@@ -21,17 +21,18 @@ void host_append_cpu(struct buffer *out)
         struct str line = str_take_until(&rest, '\n');
         struct str key = str_trim(str_take_until(&line, ':'));
         if (str_is(key, "model name") || str_is(key, "CPU part")) {
+            buffer_append_text(out, str_is(key, "CPU part") ? "Arm part " : "");
             buffer_append(out, str_trim(line));
             return;
         }
     }
 }
 
-int64_t host_core_count(void)
+int64_t host_core_count(pid_t pid)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                           : sysconf(_SC_NPROCESSORS_ONLN);
+    return sched_getaffinity(pid, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                             : sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 int64_t host_resident_bytes(long maxrss)

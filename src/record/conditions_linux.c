@@ -1,46 +1,24 @@
 #include "record/conditions.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
-#include "record/proc.h"
-
-/// arm64 has no name for its model, only a number.
-static void read_cpu_model(struct host_facts *facts)
-{
-    CLEANUP(buffer_deinit) struct buffer content = {0};
-    proc_read_path("/proc/cpuinfo", &content);
-    snprintf(facts->cpu_model, sizeof facts->cpu_model, MACHINE_NAME);
-    for (struct str text = buffer_str(&content); text.length > 0;) {
-        struct str value = str_take_until(&text, '\n');
-        struct str key = str_trim(str_take_until(&value, ':'));
-        if (str_is(key, "model name") || str_is(key, "CPU part")) {
-            value = str_head(str_trim(value), 100);
-            snprintf(facts->cpu_model, sizeof facts->cpu_model, "%s%.*s",
-                     str_is(key, "CPU part") ? MACHINE_NAME " part " : "", (int)value.length,
-                     value.chars);
-            return;
-        }
-    }
-}
+#include "os/host.h"
 
 struct host_facts host_facts_read(pid_t target)
 {
-    struct host_facts facts = {.core_count = sysconf(_SC_NPROCESSORS_ONLN)};
-    cpu_set_t allowed;
-    if (sched_getaffinity(target, sizeof allowed, &allowed) == 0) {
-        facts.core_count = CPU_COUNT(&allowed);
-    }
+    struct host_facts facts = {.core_count = host_core_count(target)};
     double load = 0;
     facts.load_hundredths = getloadavg(&load, 1) == 1 ? (int64_t)(100 * load + 0.5) : 0;
     struct utsname system;
     if (uname(&system) == 0) {
         snprintf(facts.kernel, sizeof facts.kernel, "%s", system.release);
     }
-    read_cpu_model(&facts);
+    CLEANUP(buffer_deinit) struct buffer model = {0};
+    host_append_cpu(&model);
+    snprintf(facts.cpu_model, sizeof facts.cpu_model, "%s",
+             model.length > 0 ? buffer_text(&model) : MACHINE_NAME);
     return facts;
 }
 

@@ -64,7 +64,7 @@ void examine_machine(struct checkup *checkup)
     text.length = 0;
     host_append_cpu(&text);
     checkup->cpu = arena_copy(&checkup->arena, buffer_str(&text));
-    checkup->cores = host_core_count();
+    checkup->cores = host_core_count(0);
     examine_system(checkup);
     examine_live_views(checkup);
     examine_xctrace(checkup);

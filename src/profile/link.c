@@ -12,6 +12,8 @@ struct run_content {
     struct key_table pids;
     struct key_table table_names;
     bool has_only_signposts; // They may all be of other programs than the target.
+    struct key_table logs;   // Of those signposts: each process, subsystem and category...
+    ARRAY(uint64_t) digests; // ...and a hash of its rows.
 };
 
 struct linker {
@@ -24,6 +26,8 @@ static void linker_deinit(struct linker *linker)
     for (size_t i = 0; i < linker->profile->runs.count; i++) {
         key_table_deinit(&linker->contents[i].pids);
         key_table_deinit(&linker->contents[i].table_names);
+        key_table_deinit(&linker->contents[i].logs);
+        array_deinit(&linker->contents[i].digests);
     }
     memory_free(linker->contents);
 }
@@ -34,6 +38,21 @@ static void note_thread(struct linker *linker, uint32_t run, uint32_t thread)
     if (pid != UNKNOWN) {
         key_table_intern(&linker->contents[run].pids, (uint64_t)pid);
     }
+}
+
+static void note_signpost(const struct profile *profile, const struct signpost *signpost,
+                          struct run_content *content)
+{
+    uint64_t pid = (uint64_t)profile_process_of(profile, signpost->thread.index)->pid;
+    uint32_t log = key_table_intern(
+        &content->logs,
+        hash_mix(pid, key_pair(signpost->subsystem.index, signpost->category.index)));
+    if (log == content->digests.count) {
+        ARRAY_PUSH(&content->digests, 0);
+    }
+    uint64_t fields[] = {(uint64_t)signpost->start_ns, (uint64_t)signpost->end_ns, signpost->id,
+                         key_pair(signpost->name.index, signpost->kind)};
+    content->digests.items[log] += hash_bytes(fields, sizeof fields);
 }
 
 static void gather_contents(struct linker *linker)
@@ -56,6 +75,7 @@ static void gather_contents(struct linker *linker)
         content->has_only_signposts |= content->pids.keys.count == 0;
         if (content->has_only_signposts) {
             note_thread(linker, signpost->run, signpost->thread.index);
+            note_signpost(profile, signpost, content);
         }
     }
 }
@@ -109,6 +129,23 @@ static void take_toc(struct linker *linker, uint32_t index)
     }
 }
 
+/// A trace has a table of signposts for each instrument, and they overlap. Two runs never agree to
+/// the nanosecond in every log that both have.
+static bool repeats_signposts(const struct run_content *a, const struct run_content *b)
+{
+    bool shares_a_log = false;
+    for (size_t i = 0; i < a->logs.keys.count; i++) {
+        uint32_t log = 0;
+        if (key_table_find(&b->logs, a->logs.keys.items[i], &log)) {
+            if (a->digests.items[i] != b->digests.items[log]) {
+                return false;
+            }
+            shares_a_log = true;
+        }
+    }
+    return shares_a_log;
+}
+
 /// Different tables of one format with the same run number, about the same processes, are one
 /// recording.
 static void join_recording(struct linker *linker, uint32_t index)
@@ -116,6 +153,13 @@ static void join_recording(struct linker *linker, uint32_t index)
     struct run *runs = linker->profile->runs.items;
     const struct origin *origins = linker->profile->origins.items;
     const struct run_content *content = &linker->contents[index];
+    for (uint32_t i = 0; i < index; i++) {
+        if (runs[i].position == runs[index].position &&
+            repeats_signposts(content, &linker->contents[i])) {
+            runs[index].recording = runs[i].recording;
+            return;
+        }
+    }
     for (uint32_t i = 0; i < index; i++) {
         struct run_content *first = &linker->contents[i];
         if (runs[i].is_toc || runs[i].recording != i ||

@@ -69,6 +69,16 @@ class Pairing(Case):
                                                                                     **other)))
                 self.assertEqual(sum(row["total_ns"] for row in report["intervals"]), 70)
 
+    def test_two_exports_of_one_trace_count_once_but_two_runs_add_up(self):
+        shared = pair("A", 0, 30)
+        first = self.write("1.xml", signposts.marks(*shared))
+        second = self.write("2.xml", signposts.marks(*shared, *pair("B", 5, 9, category="B")))
+        rerun = self.write("3.xml", signposts.marks(*pair("A", 0, 31)))
+        self.assertEqual(self.columns(self.json("signposts", first, second), "name", "count"),
+                         [("A", 1), ("B", 1)])
+        self.assertEqual(self.columns(self.json("signposts", first, rerun), "name", "count"),
+                         [("A", 2)])
+
     def test_scope_says_where_the_end_is_looked_for(self):
         path = self.marks(*pair("T", 0, 30, scope="Thread"),
                           *pair("T", 10, 50, scope="Thread", thread=WORKER),

@@ -34,7 +34,7 @@ static const char *const system_modules[] = {
 static const char *const runtime_starts[] = {
     "DYLD-STUB$$", "symbol stub for: ", "swift_", "_swift_", "__swift_", "swift::", "objc_",
     "_objc_", "outlined ", "_OUTLINED_FUNCTION_", "OUTLINED_FUNCTION_", "__rust_", "__rdl_",
-    "__rustc::", "__libc_", "__cxa_", "__gnu_cxx::", "std::", "runtime.", NULL};
+    "__rustc::", "__libc_", "__cxa_", "__gnu_cxx::", "std::", "hashbrown::", "runtime.", NULL};
 
 /// Rust's `core` and `alloc`. The bare crate names are common C++ namespaces too.
 static const char *const rust_library_starts[] = {
@@ -95,6 +95,25 @@ static struct str skip_type_syntax(struct str name)
     return name;
 }
 
+/// The name of a C++ function template starts with its return type.
+static struct str skip_return_type(struct str name)
+{
+    size_t start = 0;
+    int64_t depth = 0;
+    for (size_t i = 0; i < name.length; i++) {
+        char c = name.chars[i];
+        if (depth == 0 && c == ':' && str_starts_with(str_skip(name, i), "::operator")) {
+            return str_skip(name, start);
+        }
+        if (depth == 0 && c == '(') {
+            return i > 0 && name.chars[i - 1] == '>' ? str_skip(name, start) : name;
+        }
+        depth += (c == '<') - (c == '>');
+        start = depth == 0 && c == ' ' ? i + 1 : start;
+    }
+    return name;
+}
+
 /// An export gives a frame the source line of the innermost code that was inlined into it. So a
 /// line of the standard library proves nothing about a function in another namespace.
 static bool is_in_foreign_namespace(struct str name)
@@ -104,7 +123,9 @@ static bool is_in_foreign_namespace(struct str name)
     while (length < name.length && strchr(":<( [", name.chars[length]) == NULL) {
         length++;
     }
+    // Rust writes a method of a built-in type as "<u64>::method".
     return str_starts_with(str_skip(name, length), "::") &&
+           !str_ends_with(str_head(name, length), ">") &&
            !is_one_of(str_head(name, length), toolchain_namespaces);
 }
 
@@ -140,6 +161,7 @@ static bool is_runtime(const struct profile *profile, const struct function *fun
     if ((traits & TRAIT_OWN_SOURCE) != 0) {
         return false;
     }
+    name = str_contains(name, "::") ? skip_return_type(name) : name;
     return ((traits & TRAIT_TOOLCHAIN_SOURCE) != 0 && !is_in_foreign_namespace(name)) ||
            str_starts_with_any(skip_type_syntax(name), runtime_starts) ||
            str_starts_with_any(skip_type_syntax(name), rust_library_starts) ||

@@ -134,6 +134,15 @@ class Ownership(SummaryCase):
         file = self.export("main;app::sum@/rustc/abc/library/core/src/iter.rs:9 3")
         self.assertEqual(self.weights(file), {"app::sum": 3})
 
+    def test_the_standard_library_is_known_by_name_where_there_are_no_lines(self):
+        file = self.export("main;f;void std::sort<int*>(int*, int*) 1",
+                           "main;f;bool std::operator< <char>(A<char> const&) 1",
+                           "main;f;hashbrown::map::HashMap<K,V>::insert 1",
+                           "main;f;<u64>::fmt@/rustc/abc/library/core/src/fmt/num.rs:9 1",
+                           "main;std::vector<int, A<int> > app::make<int>(int) 2")
+        self.assertEqual(self.weights(file),
+                         {"f": 4, "std::vector<int, A<int> > app::make<int>(int)": 2})
+
     def test_a_callback_from_the_system_is_ours(self):
         self.assertEqual(self.weights(self.export("main;libsystem_c.dylib`qsort;compare 2")),
                          {"compare": 2})

@@ -53,6 +53,10 @@ static void gather_part(struct gatherer *gatherer, const struct part *part, bool
         gatherer->is_present[sample->thread] = true;
         int64_t weight = weight_in_window(selection, part, sample);
         gatherer->by_thread[sample->thread].in_state[sample->state] += weight;
+        // Where a thread lost its core is not what it waits in.
+        if (sample->state == STATE_RUNNABLE && part->table->has_timed_waits) {
+            continue;
+        }
         uint32_t doing = (uint32_t)sample->thread << 1 | (sample->state != STATE_RUNNING);
         uint32_t place = key_table_intern(&gatherer->places,
                                           key_pair(doing, gatherer->leaves[sample->stack.index]));

@@ -348,9 +348,11 @@ static void add_main_thread(const struct layout *layout)
 {
     struct main_thread_load load = layout->summary->main_thread;
     if (main_thread_waits(load)) {
+        bool lacks_core = layout->summary->waits.main_runnable_ns > load.window_ns / 2;
         document_line(
-            layout->document, "Main thread: on CPU %s of %s, so most of its time is waiting.",
-            unit_format_seconds(load.cpu_ns).chars, unit_format_seconds(load.window_ns).chars);
+            layout->document, "Main thread: on CPU %s of %s, so most of its time is waiting%s.",
+            unit_format_seconds(load.cpu_ns).chars, unit_format_seconds(load.window_ns).chars,
+            lacks_core ? " for a free core" : "");
     }
 }
 

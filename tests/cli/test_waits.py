@@ -39,6 +39,15 @@ class Recorded(support.TestCase):
                       "     120ms    2x  mutex  push  app.c:30  (worker)\n",
                       self.text("summary", self.file))
 
+    def test_lacking_a_core_is_not_blamed_on_the_code(self):
+        run = tgist.Run()
+        run.work("main;parse", 0, 100)
+        run.wait("main;parse", 100, 800, flags=tgist.RUNNABLE)
+        run.wait("main;retry:90", 900, 100, tgist.SLEEP)
+        file = self.write("b.tgist", run.file(1000))
+        self.assertIn("most of its time is waiting for a free core.", self.text("summary", file))
+        self.assertEqual(self.json("threads", file)["threads"][0]["wait_function"], "retry")
+
     def test_json_has_the_waits_of_every_thread(self):
         self.assertEqual(brief(self.json("summary", self.file)),
                          [("worker", "idle", "condition", 1800, 2),

@@ -12,6 +12,7 @@
 #include "os/signals.h"
 #include "os/terminal.h"
 #include "record/family.h"
+#include "record/witness.h"
 
 #define LEAST_INTERVAL_NS (10 * NS_PER_MS)
 #define DEFAULT_INTERVAL_NS (500 * NS_PER_MS)
@@ -44,6 +45,7 @@ struct watch {
 
     struct signal_watch signals;
     struct child child;
+    struct witness witness;
     struct family family;
     struct gauge_view view;
     struct panel panel;
@@ -54,6 +56,7 @@ static void watch_deinit(struct watch *watch)
 {
     panel_deinit(&watch->panel);
     child_deinit(&watch->child);
+    witness_deinit(&watch->witness);
     signal_watch_deinit(&watch->signals);
     family_deinit(&watch->family);
     gauge_log_deinit(&watch->view.log);
@@ -163,7 +166,9 @@ static bool pause_watch(struct watch *watch, int64_t until_ns)
     int64_t left_ns = until_ns - clock_now_ns();
     struct caught_signal caught = signal_watch_wait(&watch->signals, SMALLER(left_ns, LOOK_NS));
     bool is_for_child = caught.number != 0 && caught.number != SIGCHLD && caught.number != SIGPIPE;
-    if (watch->child.pid != 0 && is_for_child && !caught.from_terminal) {
+    if (watch->child.pid != 0 && is_for_child &&
+        !witness_shares(&watch->witness, caught.number, watch->child.pid) &&
+        !caught.from_terminal) {
         kill(watch->child.pid, caught.number);
     }
     if (caught.number == SIGTSTP) {
@@ -234,6 +239,7 @@ static bool start(struct watch *watch, struct request *request, struct error *er
     }
     const char **argv = arena_allocate(&request->arena, request->operands.count + 1, sizeof *argv);
     memcpy(argv, request->operands.items, request->operands.count * sizeof *argv);
+    witness_init(&watch->witness);
     family_init_for_launch(&watch->family);
     bool is_started = child_start(&watch->child, (struct child_options){argv}, err);
     watch->family.pid = watch->child.pid;

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "record/record.h"
+#include "record/witness.h"
 
 /// While it lasts, the signals that would end us are blocked. A zeroed value can be released.
 struct launch {
@@ -21,6 +22,7 @@ struct launch {
     sigset_t handled;
     sigset_t old_mask;
     struct sigaction old_child_action;
+    struct witness witness;
     struct arena arena;
 };
 

@@ -50,6 +50,7 @@ void launch_deinit(struct launch *launch)
         close(launch->descriptors.items[i]);
     }
     array_deinit(&launch->descriptors);
+    witness_deinit(&launch->witness);
     if (launch->has_signals) {
         while (sigtimedwait(&launch->handled, NULL, &(struct timespec){0}) > 0) {
         }
@@ -188,6 +189,7 @@ bool launch_prepare(struct launch *launch, const struct record_options *options,
     int failure = errno;
     close(ends[1]);
     launch->pid = LARGER(pid, 0);
+    witness_init(&launch->witness);
     return pid > 0 || cannot_start(options->argv[0], failure, err);
 }
 
@@ -206,7 +208,8 @@ static void pass_signal(struct launch *launch, const siginfo_t *signal)
     launch->was_interrupted |=
         action.sa_handler != SIG_IGN && number != SIGUSR1 && number != SIGUSR2 && number != SIGALRM;
     // The terminal signals the whole group, and so does a program that signals us.
-    bool has_it = (signal->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT)) ||
+    bool has_it = witness_shares(&launch->witness, number, launch->pid) ||
+                  (signal->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT)) ||
                   signal->si_pid == launch->pid;
     if (launch->pid != 0 && !has_it) {
         kill(launch->pid, number);

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "os/file.h"
+#include "record/allocs_layout.h"
+#include "record/launch.h"
 #include "record/proc.h"
 #include "record/record.h"
 #include "record/regions.h"
@@ -52,6 +54,14 @@ static void examine_samplers(struct checkup *checkup)
     examine_attaching(checkup, has_perf);
 }
 
+static void examine_tracer(struct checkup *checkup)
+{
+    CLEANUP(buffer_deinit) struct buffer path = {0};
+    struct error err;
+    examine_add_probe(checkup, "allocs_tracer", launch_find_library(ALLOCS_LIBRARY, &path, &err),
+                      "its preloaded library is there, for record --allocs", &err);
+}
+
 /// The C library stands for all of the system's.
 static void examine_debug_files(struct checkup *checkup)
 {
@@ -81,5 +91,6 @@ static void examine_debug_files(struct checkup *checkup)
 void examine_system(struct checkup *checkup)
 {
     examine_samplers(checkup);
+    examine_tracer(checkup);
     examine_debug_files(checkup);
 }

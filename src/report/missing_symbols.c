@@ -18,12 +18,17 @@ static const char *build_id_of(const struct profile *profile, const struct label
     return NULL;
 }
 
+/// A UUID is written with hyphens, and an ELF build id without.
+static bool is_uuid(const char *build_id)
+{
+    return build_id != NULL && strchr(build_id, '-') != NULL;
+}
+
 /// This report's own command with one more --symbols, or only that option if it would be long.
 static const char *mending_command(struct report *report, const char *module, const char *build_id)
 {
-    bool is_apple = build_id != NULL && strchr(build_id, '-') != NULL;
-    const char *path =
-        document_printf(&report->document, "path/to/%s%s", module, is_apple ? ".dSYM" : "");
+    const char *path = document_printf(&report->document, "path/to/%s%s", module,
+                                       is_uuid(build_id) ? ".dSYM" : "");
     const char *const option[] = {"--symbols", path};
     struct report scratch = {report->options};
     report_next(&scratch, report->options->command, NULL, 0);
@@ -51,10 +56,12 @@ static void note_module(struct report *report, const struct view *view, const st
         command = mending_command(report, module->label->module, build_id);
         *has_command = true;
     }
+    const char *needed = build_id == NULL    ? "symbols of that build"
+                         : is_uuid(build_id) ? "dSYM or binary with UUID "
+                                             : "debug file or unstripped binary with build id ";
     warning_add(&document->warnings, SEVERITY_NOTE, "no_symbols",
-                "%s is in %s, which has no symbols; it needs the dSYM or binary %s%s%s", share,
-                module->label->module, build_id == NULL ? "of that build" : "with UUID ",
-                build_id == NULL ? "" : build_id, command);
+                "%s is in %s, which has no symbols; it needs the %s%s%s", share,
+                module->label->module, needed, build_id == NULL ? "" : build_id, command);
 }
 
 void missing_symbols_add_notes(struct report *report, const struct view *view,
@@ -80,7 +87,7 @@ void missing_symbols_add_notes(struct report *report, const struct view *view,
     }
     if (modules.count > MOST_NOTES) {
         warning_add(&report->document.warnings, SEVERITY_NOTE, "no_symbols",
-                    "%zu more modules lack symbols; `tracegist info` gives their UUIDs",
+                    "%zu more modules lack symbols; `tracegist info` gives their ids",
                     modules.count - MOST_NOTES);
     }
     if (bare_weight >= least) {

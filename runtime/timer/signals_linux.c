@@ -1,7 +1,10 @@
 // Sharing the timer's signal with the program, which sees the handler that it has set, and gets
 // only the signals that others send.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+#include <errno.h>
 #include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "timer.h"
@@ -79,6 +82,27 @@ EXPORTED sighandler_t signal(int number, sighandler_t handler)
     struct sigaction old = {0};
     sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old);
     return old.sa_handler;
+}
+
+/// Our handler runs on the alternate stack, as Go requires. One that the program has sized for an
+/// older processor, and never used, would overflow at the first sample.
+EXPORTED int sigaltstack(const stack_t *stack, stack_t *old)
+{
+    enum { HANDLER_BYTES = 4096, USUAL_FRAME_BYTES = 3584 };
+    int result = (int)syscall(SYS_sigaltstack, stack, old);
+    if (result != 0 || stack == NULL || (stack->ss_flags & SS_DISABLE) != 0 || owner != getpid()) {
+        return result;
+    }
+    int saved_errno = errno;
+    size_t frame_bytes = getauxval(AT_MINSIGSTKSZ);
+    struct sigaction ours;
+    if (stack->ss_size < HANDLER_BYTES + (frame_bytes > 0 ? frame_bytes : USUAL_FRAME_BYTES) &&
+        NEXT(sigaction, &next_sigaction)(TIMER_SIGNAL, NULL, &ours) == 0) {
+        ours.sa_flags &= ~SA_ONSTACK;
+        NEXT(sigaction, &next_sigaction)(TIMER_SIGNAL, &ours, NULL);
+    }
+    errno = saved_errno;
+    return result;
 }
 
 /// Worker threads often block every signal, and would go without samples.

@@ -179,6 +179,14 @@ static void describe(const struct side *side, size_t run, size_t condition, stru
     const struct conditions *known = &side_run(side, run)->conditions;
     const string_id texts[] = {known->template_name, known->recorder, known->platform,
                                known->os_version,    known->model,    known->sampler};
+    // Our samplers' template only repeats the sampler and its rate. The timer's rate is measured,
+    // so it differs in every run.
+    bool is_ours = str_starts_with(profile_str(side->profile, known->recorder), "tracegist");
+    if ((condition == 0 && is_ours) ||
+        (condition > COUNT_OF(texts) &&
+         str_is(profile_str(side->profile, known->sampler), "timer"))) {
+        return;
+    }
     if (condition < COUNT_OF(texts)) {
         buffer_append(out, profile_str(side->profile, texts[condition]));
     } else if (condition == COUNT_OF(texts) && known->core_count != UNKNOWN) {

@@ -30,6 +30,17 @@ static void on_sample(struct recording *recording, const struct channel_message 
     recording_sample(recording, thread, message->time_ns, sample.weight_ns, thread->last_stack, 1);
 }
 
+static bool has_other_threads(const struct recording *recording, const struct traced_thread *thread)
+{
+    for (size_t i = 0; i < recording->live.count; i++) {
+        const struct traced_thread *other = recording->live.items[i];
+        if (other != thread && other->process == thread->process && other->timer_ns > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /// The thread's clock shows what was used before its timer started, and after it last fired.
 static void on_thread(struct recording *recording, const struct channel_message *message)
 {
@@ -41,6 +52,11 @@ static void on_thread(struct recording *recording, const struct channel_message 
     struct traced_thread *thread = message->thread;
     recording_name_thread(recording, thread,
                           (struct str){report.name, strnlen(report.name, sizeof report.name)});
+    // A thread that calls exec takes over the main thread's id, but keeps its own clock.
+    if (message->type == CHANNEL_THREAD_START && thread->tid == thread->process->pid &&
+        has_other_threads(recording, thread)) {
+        thread->timer_ns = report.cpu_ns;
+    }
     if (report.cpu_ns > thread->timer_ns && report.cpu_ns - thread->timer_ns < longest_sample_ns) {
         recording_unsampled(recording, thread, message->time_ns, report.cpu_ns - thread->timer_ns,
                             MARK_UNSAMPLED);

@@ -111,7 +111,7 @@ static void tell_losses(const struct tgist_run *run, struct warning_list *list)
 }
 
 /// What is too small to change a reading is passed over.
-static void tell_blind_spots(const struct tgist_run *run, struct warning_list *list)
+static void tell_blind_spots(const struct tgist_run *run, bool is_timer, struct warning_list *list)
 {
     const int64_t least_ns = 10 * NS_PER_MS;
     double kernel = percent(run->gaps[TGIST_GAP_KERNEL], run->cpu_ns);
@@ -125,8 +125,11 @@ static void tell_blind_spots(const struct tgist_run *run, struct warning_list *l
     if (unsampled >= 3 && run->gaps[TGIST_GAP_UNSAMPLED] >= least_ns) {
         warning_add(list, SEVERITY_NOTE, "not_sampled",
                     "%.0f%% of the CPU time is known only from the kernel's account, such as the "
-                    "start and end of short processes; it is the row [not sampled]",
-                    unsampled);
+                    "start and end of short processes%s; it is the row [not sampled]",
+                    unsampled,
+                    is_timer ? ", ticks missed on a busy machine, and children that are static or "
+                               "have a cleared environment"
+                             : "");
     }
     double incomplete = percent(run->gaps[TGIST_GAP_INCOMPLETE], run->sample_count);
     if (incomplete >= 1 && run->gaps[TGIST_GAP_INCOMPLETE] > 2) {
@@ -168,7 +171,9 @@ void tgist_close_run(struct tgist_reader *reader)
         conditions_of(reader)->duration_ns = run->last_ns;
         name_sampler(reader);
         tell_losses(run, &reader->profile->warnings);
-        tell_blind_spots(run, &reader->profile->warnings);
+        bool is_timer =
+            str_is(profile_str(reader->profile, conditions_of(reader)->sampler), "timer");
+        tell_blind_spots(run, is_timer, &reader->profile->warnings);
     }
     ledger_finish(&run->ledger, run->last_ns);
     array_deinit(&run->strings);

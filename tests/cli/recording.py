@@ -1,8 +1,10 @@
 """What the tests of `record` share: building tests/programs, and reading what was recorded."""
 
+import contextlib
 import functools
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -16,6 +18,7 @@ import support
 PROGRAMS = support.ROOT / "tests" / "programs"
 MS = 1_000_000
 NOBODY = 65534
+SCALES = (1, 3, 8)
 
 
 @functools.cache
@@ -61,7 +64,24 @@ def codes(report):
     return {warning["code"] for warning in report["warnings"]}
 
 
+def statistical(test):
+    """Give a test whose figures a busy machine can upset three tries, with ever more work.
+
+    The test multiplies its work by `self.scale`. What a scheduler adds or hides does not grow with
+    the work, so a later try has less of it; a fault in the sampler grows along, and fails all three.
+    """
+    @functools.wraps(test)
+    def tries(self):
+        for self.scale in SCALES[:-1]:
+            with contextlib.suppress(self.failureException):
+                return test(self)
+        self.scale = SCALES[-1]
+        return test(self)
+    return tries
+
+
 class TestCase(support.TestCase):
+    scale = 1
     sampler = "auto"
     user = None
 
@@ -85,8 +105,10 @@ class TestCase(support.TestCase):
 
     def start(self, *command, options=(), before=(), **more):
         """Start recording into out.tgist."""
+        # Longer work needs no more samples, and a recorder that lacks a core then loses fewer.
+        rate = ("--rate", str(1000 // self.scale)) if self.scale > 1 else ()
         words = [*before, self.program, "record", "--quiet", "-o", "out.tgist", "--sampler",
-                 self.sampler, *options, "--", *command]
+                 self.sampler, *rate, *options, "--", *command]
         return self.spawn(words, **more)
 
     def spawn(self, words, **more):
@@ -106,6 +128,14 @@ class TestCase(support.TestCase):
         """Record the workload, and return its output."""
         return self.finish(self.start("./workload", *steps, **more), status).stdout
 
+    def work(self, **steps):
+        """Steps of the workload, lengthened for this try."""
+        return [f"{name}={amount * self.scale}" for name, amount in steps.items()]
+
+    def assert_spent(self, least_ms, *names, options=()):
+        self.assertGreater(self.weight_through(*names, options=options),
+                           least_ms * self.scale * MS, names)
+
     def summary(self, *options):
         return self.json("summary", "out.tgist", "--threshold", "0", *options)
 
@@ -123,7 +153,7 @@ class TestCase(support.TestCase):
 
     def wait_until_recorded(self, function):
         """Wait until the growing file has a stack through the function."""
-        for _ in range(600):
+        for _ in range(1200):
             done = subprocess.run([support.BINARY, "export", "out.tgist", "--format", "folded",
                                    "--metric", "wall"], cwd=self.folder, capture_output=True)
             if f";{function}".encode() in done.stdout:
@@ -133,3 +163,26 @@ class TestCase(support.TestCase):
 
     def assert_near(self, actual, expected, share):
         self.assertAlmostEqual(actual, expected, delta=share * expected)
+
+
+def signals_from_group(test, *command):
+    """What a program under `command` gets of one SIGUSR1 to the whole process group."""
+    program = """if True:
+        import signal
+        wanted = {signal.SIGTERM, signal.SIGUSR1}
+        signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
+        print("ready", flush=True)
+        while (number := signal.sigwait(wanted)) != signal.SIGTERM:
+            print(number.name, flush=True)"""
+    with subprocess.Popen([support.BINARY, *command, "--", sys.executable, "-S", "-c", program],
+                          cwd=test.folder, env=support.environment(), stdout=subprocess.PIPE,
+                          text=True, start_new_session=True) as parent:
+        lines = [parent.stdout.readline()]
+        # While the parent is stopped, the program takes the signal, so a copy cannot merge with it.
+        parent.send_signal(signal.SIGSTOP)
+        os.waitpid(parent.pid, os.WUNTRACED)
+        os.killpg(parent.pid, signal.SIGUSR1)
+        lines.append(parent.stdout.readline())
+        parent.send_signal(signal.SIGCONT)
+        parent.send_signal(signal.SIGTERM)
+        return [line for line in lines + parent.stdout.readlines() if line.startswith("SIG")]

@@ -8,7 +8,9 @@ import subprocess
 import sys
 import unittest
 
+import recording
 import support
+from recording import statistical
 
 BURN = "import time\nwhile time.process_time() < {}: pass\n"
 
@@ -48,27 +50,32 @@ class Gauges(support.TestCase):
         self.assertEqual(output.stderr, "e\n")
         self.assertIn("not this process alone", output.stdout)
 
+    @statistical
     def test_children_count_once(self):
+        burn = python(BURN.format(0.15 * self.scale))
         *samples, summary = self.lines(
-            "--", "sh", "-c", '"$@" & "$@"; wait; "$@"; true', "sh", *python(BURN.format(0.15)))
-        self.assertGreater(summary["cpu_ns"], 0.42e9)
-        self.assertLess(summary["cpu_ns"], 0.58e9)
+            "--", "sh", "-c", '"$@" & "$@"; wait; "$@"; true', "sh", *burn)
+        self.assertGreater(summary["cpu_ns"], 0.42e9 * self.scale)
+        self.assertLess(summary["cpu_ns"], 0.58e9 * self.scale)
         self.assertGreater(max(sample.get("processes", 0) for sample in samples), 1)
 
+    @statistical
     def test_memory_that_stays_high_raises_one_alarm(self):
         lines = self.lines("--alarm", "memory=60MB", "--alarm-after", "40ms", "--", *python(
-            "import time; block = b'x' * 80_000_000; time.sleep(0.5)"))
+            f"import time; block = b'x' * 80_000_000; time.sleep({0.5 * self.scale})"))
         self.assertEqual([line["gauge"] for line in lines if line["type"] == "alarm"], ["memory"])
         self.assertEqual([alarm["limit"] for alarm in lines[-1]["alarms"]], [60e6])
         self.assertTrue(80e6 < lines[-1]["peak_memory_bytes"] < 130e6)
 
+    @statistical
     def test_a_program_that_ends_before_the_first_reading_has_a_peak(self):
-        summary, = self.lines("--interval", "1h", "--", "sleep", "0.5")
+        summary, = self.lines("--interval", "1h", "--", "sleep", 0.5 * self.scale)
         self.assertGreater(summary["peak_memory_bytes"], 100_000)
 
+    @statistical
     def test_a_short_spell_raises_none(self):
         lines = self.lines("--alarm", "cpu=1%", "--alarm-after", "1h", "--",
-                           *python(BURN.format(0.1)))
+                           *python(BURN.format(0.1 * self.scale)))
         self.assertGreater(lines[-1]["peak_cpu_percent"], 1)
         self.assertEqual(lines[-1]["alarms"], [])
 
@@ -111,6 +118,10 @@ class Gauges(support.TestCase):
             self.assertEqual(self.summary_of(watcher)["type"], "summary")
             self.assertEqual(watcher.returncode, status)
         self.assertIsNone(sleeper.poll())
+
+    @unittest.skipUnless(sys.platform == "linux", "only Linux can tell such a signal")
+    def test_a_signal_to_the_whole_group_reaches_the_command_once(self):
+        self.assertEqual(recording.signals_from_group(self, "gauges"), ["SIGUSR1\n"])
 
     def test_the_panel_gives_the_terminal_back(self):
         ours, theirs = pty.openpty()

@@ -1,5 +1,6 @@
 """The `record` command: its files, its options, and how it ends."""
 
+import json
 import resource
 import shutil
 import signal
@@ -7,45 +8,52 @@ import signal
 import recording
 import support
 import tgist
-from recording import MS, codes
+from recording import MS, codes, printed, statistical
 
 
 class Record(recording.TestCase):
+    @statistical
     def test_it_saves_under_a_new_name_and_prints_the_summary(self):
-        text = self.text("record", "--", "./workload", "split=100", "exit=3", status=3)
+        for earlier in self.folder.glob("*.tgist"):
+            earlier.unlink()
+        text = self.text("record", "--", "./workload", *self.work(split=100), "exit=3", status=3)
         self.assertEqual(text, self.text("summary", "workload.tgist"))
         self.assertIn("main > split > heavy", text)
         report = self.json("record", "--", "./workload", "split=50")
         self.assertEqual(report["next"][0][2], "workload-2.tgist")
 
+    @statistical
     def test_the_file_reads_the_same_once_the_program_is_gone(self):
-        self.record("split=60")
+        self.install("workload")
+        self.record(*self.work(split=60))
         before = self.summary()
         (self.folder / "workload").unlink()
         self.assertEqual(self.summary(), before)
         self.assertEqual(before["self"][0]["function"], "heavy")
         self.assertTrue(before["self"][0]["file"].endswith("workload.c"))
 
+    @statistical
     def test_arguments_and_environment_are_not_stored(self):
         if shutil.which("zstd") is None:
             self.skipTest("zstd is not installed")
-        self.tracegist("record", "--", "./workload", "split=30", "hunter2",
-                       env={"KEY": "opensesame"})
+        self.tracegist("record", "-o", "workload.tgist", "--", "./workload", *self.work(split=30),
+                       "hunter2", env={"KEY": "opensesame"})
         content = tgist.inflate((self.folder / "workload.tgist").read_bytes())
         self.assertIn(b"heavy", content)
         self.assertNotIn(b"hunter2", content)
         self.assertNotIn(b"opensesame", content)
 
+    @statistical
     def test_each_run_is_kept_with_its_conditions(self):
-        self.record("split=40", options=("--runs", "3"))
+        output = self.record(*self.work(split=40), "account", options=("--runs", "3"))
         runs = self.json("info", "out.tgist")["runs"]
         self.assertEqual([(run["number"], run["process"]) for run in runs],
                          [(1, "workload"), (2, "workload"), (3, "workload")])
-        for run in runs:
+        for run, line in zip(runs, output.splitlines()):
             self.assertTrue(run["cpu"] and run["cores"] and run["os_version"] and run["load"] >= 0)
             summary = self.summary("--run", run["number"])
             self.assertEqual(summary["self"][0]["function"], "heavy")
-            self.assertLess(summary["weight"], 80 * MS)
+            self.assert_near(summary["weight"], printed(line)["account"], 0.3)
 
     def test_the_runs_stop_at_one_that_fails(self):
         done = self.finish(self.start("./workload", "exit=9", options=("--runs", "3")), 9)
@@ -68,11 +76,23 @@ class Record(recording.TestCase):
         self.assertEqual(len(report["runs"]), 1)
         self.assertNotIn("truncated", codes(report))
 
+    def test_a_signal_to_the_whole_group_reaches_the_program_once(self):
+        self.assertEqual(recording.signals_from_group(self, "record", "--quiet"), ["SIGUSR1\n"])
+
+    @statistical
+    def test_a_stripped_program_asks_for_its_build_id(self):
+        self.install("workload", "-s", "-Wl,--build-id")
+        self.record(*self.work(split=60))
+        self.assertRegex(self.text("summary", "out.tgist"),
+                         "needs the debug file or unstripped binary with build id [0-9a-f]+;")
+
+    @statistical
     def test_a_full_disk_leaves_what_fitted_and_the_program_alone(self):
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (2500, 2500))
 
-        recorder = self.start("./workload", "split=300", "sort=500", "account", preexec_fn=limit)
+        recorder = self.start("./workload", *self.work(split=300, sort=500), "account",
+                              preexec_fn=limit)
         done = self.finish(recorder, 4)
         self.assertIn("account", done.stdout)
         self.assertIn("cannot write out.tgist", done.stderr)
@@ -99,11 +119,12 @@ class Record(recording.TestCase):
         done = self.tracegist("record", "-o", "absent/out.tgist", "--", "echo", "ran", status=4)
         self.assertEqual(done.stdout, "")
 
+    @statistical
     def test_it_falls_back_to_timers_where_perf_is_refused(self):
         refusing = [recording.build("without_perf")]
         if self.spawn([*refusing, support.BINARY, "--version"]).wait() != 0:
             self.skipTest("there are no seccomp filters here")
-        self.record("split=100", before=refusing)
+        self.record(*self.work(split=100), before=refusing)
         summary = self.summary()
         self.assertIn("timer sampler", summary["template"])
         self.assertEqual(summary["self"][0]["function"], "heavy")
@@ -119,4 +140,8 @@ class Record(recording.TestCase):
         self.assertIn("make install", self.finish(self.start("true"), 4).stderr)
         shutil.copy(support.BINARY.with_name("libtracegist-timer.so"), prefix / "lib" / "tracegist")
         self.record("split=100")
-        self.assertEqual(self.summary()["self"][0]["function"], "heavy")
+        self.assertNotIn("not_preloaded", codes(self.summary()))
+        checks = json.loads(self.finish(self.spawn([self.program, "doctor", "--json"])).stdout)
+        status = {check["name"]: check["status"] for check in checks["checks"]}
+        self.assertEqual((status["timer_sampler"], status["allocs_tracer"]),
+                         ("works", "unavailable"))

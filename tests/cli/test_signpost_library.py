@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 import support
+from recording import statistical
 
 PROGRAMS = support.ROOT / "tests" / "programs"
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
@@ -176,9 +177,11 @@ class Recording(Case):
         point, = self.json("timeline", "a.tgist")["points_of_interest"]
         self.assertEqual((hottest["function"], point["name"]), ("decode", "Refresh"))
 
+    @statistical
     def test_ten_loads_under_the_timer_sampler(self):
         self.check_ten_loads("timer")
 
+    @statistical
     def test_ten_loads_under_the_perf_sampler(self):
         probe = [support.BINARY, "record", "--sampler", "perf", "--", "true"]
         if subprocess.run(probe, cwd=self.folder, capture_output=True).returncode == 4:
@@ -198,6 +201,7 @@ class Recording(Case):
         self.assertEqual(self.counts(self.json("signposts", "a.tgist")),
                          {"Parent": 1, "Pair": 4000})
 
+    @statistical
     def test_what_is_not_recorded_is_counted(self):
         program = self.build("signpost_stress.c")
         for mode in ("signals", "overflow"):

@@ -253,6 +253,26 @@ FUNCTION void account(long unused)
     printf("account %.3f\n", now_ms(CLOCK_PROCESS_CPUTIME_ID));
 }
 
+static void *work_and_exec(void *ms)
+{
+    heavy((double)*(long *)ms);
+    execl("./workload", "workload", "account", NULL);
+    return NULL;
+}
+
+FUNCTION void exec_in_thread(long ms)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, work_and_exec, &ms);
+    pthread_join(thread, NULL);
+}
+
+FUNCTION void set_signal_stack(long bytes)
+{
+    static char room[1 << 16];
+    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = (size_t)bytes}, NULL);
+}
+
 static void leave(long status)
 {
     exit((int)status);
@@ -262,15 +282,16 @@ static const struct {
     const char *name;
     void (*run)(long amount);
 } steps[] = {
-    {"split", split},        {"count", count},
-    {"sort", sort_words},    {"kernel", read_zeros},
-    {"crowd", crowd},        {"lock", load_settings},
-    {"sleep", retry},        {"doze", doze},
-    {"read", read_input},    {"poll", poll_between_work},
-    {"fork", in_child},      {"plugin", use_plugin},
-    {"handler", in_handler}, {"catch", catch_signal},
-    {"raise", send_signal},  {"deep", descend},
-    {"account", account},    {"exit", leave},
+    {"split", split},         {"count", count},
+    {"sort", sort_words},     {"kernel", read_zeros},
+    {"crowd", crowd},         {"lock", load_settings},
+    {"sleep", retry},         {"doze", doze},
+    {"read", read_input},     {"poll", poll_between_work},
+    {"fork", in_child},       {"plugin", use_plugin},
+    {"handler", in_handler},  {"catch", catch_signal},
+    {"raise", send_signal},   {"deep", descend},
+    {"account", account},     {"exit", leave},
+    {"exec", exec_in_thread}, {"signal_stack", set_signal_stack},
 };
 
 int main(int argc, char **argv)

@@ -18,7 +18,7 @@ import support
 PROGRAMS = support.ROOT / "tests" / "programs"
 MS = 1_000_000
 NOBODY = 65534
-SCALES = (1, 3, 8)
+SCALES = (1, 4, 10)
 
 
 @functools.cache
@@ -68,7 +68,7 @@ def statistical(test):
     """Give a test whose figures a busy machine can upset three tries, with ever more work.
 
     The test multiplies its work by `self.scale`. What a scheduler adds or hides does not grow with
-    the work, so a later try has less of it; a fault in the sampler grows along, and fails all three.
+    the work, so a later try has less of it. A fault in the sampler fails all three.
     """
     @functools.wraps(test)
     def tries(self):

@@ -149,7 +149,8 @@ class Header(Case):
 @linux_only
 class Recording(Case):
     def check_ten_loads(self, sampler):
-        printed = self.record(self.build("loads.c"), sampler=sampler)
+        program = self.build("loads.c", f"-DDECODE_MS={20 * self.scale}")
+        printed = self.record(program, sampler=sampler)
         report = self.json("signposts", "a.tgist")
         rows = {row["name"]: row for row in report["intervals"]}
         self.assertEqual({name: (row["count"], row["unfinished"]) for name, row in rows.items()},
@@ -161,7 +162,7 @@ class Recording(Case):
         self.assertLess(rows["Network"]["cpu_share"], 0.1)
         # On a busy machine, a timer can fire so late that the interval is over.
         least_ns = 120e6 if sampler == "perf" else 10e6
-        self.assertTrue(least_ns < rows["Decode"]["cpu_ns"] < 280e6, rows["Decode"])
+        self.assertTrue(least_ns < rows["Decode"]["cpu_ns"] / self.scale < 280e6, rows["Decode"])
 
         report = self.json("signposts", "a.tgist", "--name", "LoadFeed", "--group-by", "page")
         self.assertEqual({row["group"]: row["count"] for row in report["intervals"]},

@@ -5,7 +5,11 @@
 #include <time.h>
 #include <tracegist/signpost.h>
 
-enum { LOADS = 10, NETWORK_NS = 60000000, DECODE_CPU_NS = 20000000, PRESENT_NS = 5000000 };
+#ifndef DECODE_MS
+#define DECODE_MS 20
+#endif
+
+enum { LOADS = 10, NETWORK_NS = 60000000, PRESENT_NS = 5000000 };
 
 static struct tg_log feed = TG_LOG("com.example.feed", "Performance");
 static struct tg_log taps = TG_LOG("com.example.feed", TG_POINTS_OF_INTEREST);
@@ -33,7 +37,7 @@ static void pause_for(long ns)
 __attribute__((noinline)) static void decode(void)
 {
     TG_INTERVAL(&feed, "Decode");
-    for (long long end = now_ns(CLOCK_THREAD_CPUTIME_ID) + DECODE_CPU_NS;;) {
+    for (long long end = now_ns(CLOCK_THREAD_CPUTIME_ID) + DECODE_MS * 1000000LL;;) {
         for (volatile int i = 0; i < 100000; i++) {
         }
         if (now_ns(CLOCK_THREAD_CPUTIME_ID) >= end) {

@@ -134,7 +134,7 @@ static void handle(void *context, struct recording *recording,
         uint64_t gap = cursor_u64(&(struct cursor){.bytes = message->payload});
         meet_program(state, message->thread->process);
         if (gap != ALLOCS_NO_GAP && gap < ALLOCS_GAPS) {
-            put_gap(state, recording, gap, message->thread->process);
+            put_gap(state, recording, (enum allocs_gap)gap, message->thread->process);
         }
     }
 }

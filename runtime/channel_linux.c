@@ -159,7 +159,7 @@ void channel_send(struct channel_writer *writer, uint32_t type, const void *payl
 {
     void *room = channel_reserve(writer, size);
     if (room != NULL) {
-        memcpy(room, payload, size);
+        channel_copy(room, payload, size);
         channel_publish(writer, type, size, channel_now_ns());
     }
 }

@@ -2,7 +2,6 @@
 // recorder could look. Standing in front of dlopen would change where it searches, so new code is
 // noticed when a sample falls into it.
 #include <fcntl.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -57,14 +56,17 @@ static size_t read_code_lines(long descriptor, char *text)
            (got = syscall(SYS_read, descriptor, text + filled, STEP_BYTES)) > 0) {
         const char *line = text + kept;
         const char *end = text + filled + got;
-        for (const char *next = NULL; (next = memchr(line, '\n', (size_t)(end - line))) != NULL;
-             line = next + 1) {
+        for (const char *next = line; next < end; next++) {
+            if (*next != '\n') {
+                continue;
+            }
             if (note_if_code(line)) {
-                memmove(text + kept, line, (size_t)(next + 1 - line));
+                channel_copy(text + kept, line, (size_t)(next + 1 - line));
                 kept += (size_t)(next + 1 - line);
             }
+            line = next + 1;
         }
-        memmove(text + kept, line, (size_t)(end - line));
+        channel_copy(text + kept, line, (size_t)(end - line));
         filled = kept + (size_t)(end - line);
     }
     if (got > 0) {

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -169,7 +170,7 @@ static void send_executable(void)
 {
     char *path = channel_reserve(&self.writer, PATH_MAX);
     if (path != NULL) {
-        ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
+        long length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, PATH_MAX);
         channel_publish(&self.writer, CHANNEL_EXEC, length > 0 ? (size_t)length : 0,
                         channel_now_ns());
     }

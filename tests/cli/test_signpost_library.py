@@ -225,5 +225,7 @@ class Recording(Case):
             self.skipTest(f"ThreadSanitizer does not work here: {error}")
         for flags in ([], sources):
             program = self.build("signpost_stress.c", "-fsanitize=thread", *flags, linked=not flags)
-            self.assertNotIn("ThreadSanitizer", self.record(program, "threads"))
-            self.assertEqual(self.counts(self.json("signposts", "a.tgist")), {"Pair": 40000})
+            for sampler in ("auto", "timer"):
+                printed = self.record(program, "threads", sampler=sampler)
+                self.assertNotIn("ThreadSanitizer", printed)
+                self.assertEqual(self.counts(self.json("signposts", "a.tgist")), {"Pair": 40000})

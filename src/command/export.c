@@ -45,10 +45,10 @@ const struct command export_command = {
     .details = "System code is shown unless you hide it. Nothing is cut or shortened, except that "
                "a flame graph counts the frames that are too small to draw.",
     .examples =
-        (const char *const[]){
-            "tracegist export samples.xml --format folded -o stacks.txt",
-            "tracegist export samples.xml --format svg --thread main -o flame.svg",
-            "tracegist export samples.xml hangs.xml --format trace-event -o trace.json", NULL},
+        (const char *const[]){"tracegist export App.trace --format folded -o stacks.txt",
+                              "tracegist export App.trace --format svg --thread main -o flame.svg",
+                              "tracegist export App.trace --format trace-event -o trace.json",
+                              NULL},
     .groups = (const struct option_group *const[]){&selection_options, &rewrite_options,
                                                    &load_options, &export_options, NULL},
     .run = run,

@@ -16,7 +16,7 @@ const struct command info_command = {
     .least_operands = 1,
     .purpose = "What is in this file?",
     .details = "Lists runs, tables and images, and says which images have symbols.",
-    .examples = (const char *const[]){"tracegist info samples.xml toc.xml", NULL},
+    .examples = (const char *const[]){"tracegist info App.trace", NULL},
     .groups = (const struct option_group *const[]){&load_options, &output_options, NULL},
     .run = run,
 };

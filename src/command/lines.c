@@ -26,8 +26,8 @@ const struct command lines_command = {
     .details =
         "Shows source with the weight of each line and the hidden calls that it pays for. Without "
         "the source it gives file and line. The threshold applies within each function.",
-    .examples = (const char *const[]){"tracegist lines samples.xml --function parse",
-                                      "tracegist lines samples.xml --source ~/src/app", NULL},
+    .examples = (const char *const[]){"tracegist lines App.trace --function parse",
+                                      "tracegist lines app.tgist --source ~/src/app", NULL},
     .groups = (const struct option_group *const[]){&lines_options, &cut_options, &selection_options,
                                                    &rewrite_options, &load_options, &output_options,
                                                    NULL},

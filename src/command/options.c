@@ -12,8 +12,9 @@ static const char *const metrics[] = {[METRIC_CPU] = "cpu",
 
 const struct option budget_option = {"--budget", OPTION_INTEGER, "BYTES",
                                      "A hard cap on the output; 0 is none."};
-const struct option depth_option = {"--depth", OPTION_INTEGER, "N",
-                                    "Frames to show of each stack, or levels of a tree; 0 is all."};
+const struct option depth_option = {
+    "--depth", OPTION_INTEGER, "N",
+    "Frames of each stack in summary, or levels in tree; 0 is all."};
 const struct option format_option = {"--format", OPTION_CHOICE, "FORMAT",
                                      "text (the default), json or markdown.", .choices = formats};
 const struct option json_option = {"--json", OPTION_FLAG, NULL, "The same as --format json."};

@@ -27,9 +27,9 @@ const struct command summary_command = {
                "system code is charged to the function of yours that called it. By default a "
                "stack shows 5 frames, and text stays within 4096 bytes.",
     .examples =
-        (const char *const[]){"tracegist summary samples.xml toc.xml",
-                              "tracegist summary samples.xml --thread main --show-system",
-                              "tracegist summary samples.xml.gz --threshold 0.5 --json", NULL},
+        (const char *const[]){"tracegist summary App.trace",
+                              "tracegist summary app.tgist --thread main --show-system",
+                              "tracegist summary samples.xml toc.xml --threshold 0.5 --json", NULL},
     .groups =
         (const struct option_group *const[]){&cut_options, &selection_options, &rewrite_options,
                                              &load_options, &output_options, NULL},

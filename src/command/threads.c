@@ -19,9 +19,8 @@ const struct command threads_command = {
     .purpose = "Who ran, who waited, and on what?",
     .details = "Holds each thread's CPU time against the length of the window. Says when the main "
                "thread mostly waits, and when more threads are busy than there are cores.",
-    .examples =
-        (const char *const[]){"tracegist threads samples.xml toc.xml",
-                              "tracegist threads samples.xml hangs.xml --during hang", NULL},
+    .examples = (const char *const[]){"tracegist threads App.trace",
+                                      "tracegist threads App.trace --during hang", NULL},
     .groups =
         (const struct option_group *const[]){&cut_options, &selection_options, &rewrite_options,
                                              &load_options, &output_options, NULL},

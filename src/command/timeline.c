@@ -24,8 +24,8 @@ const struct command timeline_command = {
     .details =
         "Charts each thread's weight over time, and gives the command that opens each of the "
         "busiest windows. Lists hangs, hitches and thermal states where the files have them.",
-    .examples = (const char *const[]){"tracegist timeline samples.xml hangs.xml",
-                                      "tracegist timeline samples.xml --start 1s --end 2s", NULL},
+    .examples = (const char *const[]){"tracegist timeline App.trace",
+                                      "tracegist timeline App.trace --start 1s --end 2s", NULL},
     .groups =
         (const struct option_group *const[]){&cut_options, &selection_options, &rewrite_options,
                                              &load_options, &output_options, NULL},

@@ -26,9 +26,9 @@ const struct command tree_command = {
                "threshold. In text, a chain of calls that all samples follow shares one row.",
     .examples =
         (const char *const[]){
-            "tracegist tree samples.xml --invert",
-            "tracegist tree samples.xml --by-thread --start 1.2s --end 1.5s",
-            "tracegist tree samples.xml --focus parse --show-system --flatten-recursion", NULL},
+            "tracegist tree App.trace --invert",
+            "tracegist tree App.trace --by-thread --start 1.2s --end 1.5s",
+            "tracegist tree App.trace --focus parse --show-system --flatten-recursion", NULL},
     .groups = (const struct option_group *const[]){&tree_options, &cut_options, &selection_options,
                                                    &rewrite_options, &load_options, &output_options,
                                                    NULL},

@@ -1,4 +1,4 @@
-// The text file in which `measure` keeps a baseline. docs/reference.md gives the format.
+// The text file in which `measure` keeps a baseline. docs/commands.md gives the format.
 #pragma once
 
 #include "base/buffer.h"

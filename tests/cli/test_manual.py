@@ -45,6 +45,11 @@ class Manual(support.TestCase):
         self.assertEqual([name for name in self.commands() if f"`{name}`" not in prose(PAGES[0])],
                          [])
 
+    def test_the_reference_has_every_command_in_the_order_of_help(self):
+        text = "".join(prose(support.ROOT / "docs" / name)
+                       for name in ("reports.md", "commands.md"))
+        self.assertEqual(re.findall(r"^## (\w+)$", text, re.M), self.commands())
+
     def test_every_option_that_is_shown_exists(self):
         helps = {name: self.text(name, "--help") for name in self.commands()}
         shown = [(page.name, name, option) for page in PAGES

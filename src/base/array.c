@@ -10,11 +10,33 @@ struct any_array {
     ARRAY_FIELDS(void);
 };
 
+enum { FEWEST_ITEMS = 8, STEP_BYTES = 256 * 1024 };
+
+/// The size of the block for so many items: a power of two.
+static size_t block_items(size_t capacity)
+{
+    if (capacity > SIZE_MAX / 2) {
+        memory_exhausted();
+    }
+    size_t count = FEWEST_ITEMS;
+    while (count < capacity) {
+        count *= 2;
+    }
+    return count;
+}
+
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
-    size_t doubled = LARGER(*capacity * 2, 8);
-    *capacity = LARGER(doubled, wanted);
-    return memory_resize(items, *capacity, item_size);
+    // The block doubles, but `capacity` follows in steps, each of whose pages are mapped at once.
+    size_t old = *capacity;
+    size_t block = block_items(wanted);
+    items = memory_resize(items, block, item_size);
+    size_t step = STEP_BYTES / item_size + 1;
+    *capacity = SMALLER(block, LARGER(wanted, old + step));
+    if (wanted < old + step) {
+        memory_prepare((char *)items + old * item_size, (*capacity - old) * item_size);
+    }
+    return items;
 }
 
 void array_zero_to(void *items, size_t *count, size_t wanted, size_t item_size)

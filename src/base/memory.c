@@ -1,8 +1,10 @@
 #include "base/memory.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/error.h"
 
@@ -23,9 +25,25 @@ void *memory_allocate(size_t count, size_t item_size)
     return block;
 }
 
+bool memory_prepare(void *start, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+    size_t before = (uintptr_t)start % SMALLEST_PAGE_SIZE;
+    return size >= MEMORY_PREPARED_BYTES &&
+           madvise((char *)start - before, before + size, MADV_POPULATE_WRITE) == 0;
+#else
+    (void)start;
+    (void)size;
+    return false;
+#endif
+}
+
 void *memory_allocate_written(size_t count, size_t item_size)
 {
     volatile char *block = memory_allocate(count, item_size);
+    if (memory_prepare((void *)block, count * item_size)) {
+        return (void *)block;
+    }
     for (size_t offset = 0; offset < count * item_size; offset += SMALLEST_PAGE_SIZE) {
         block[offset] = 0;
     }

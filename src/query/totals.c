@@ -68,6 +68,29 @@ struct tally *totals_gather_self(const struct view *view)
     return self;
 }
 
+bool *totals_guess_hot(const struct view *view, int64_t least)
+{
+    enum { LOOKED_AT = 4000 };
+    size_t entries = 0;
+    for (size_t i = 0; i < view->selection.parts.count; i++) {
+        entries += view->selection.parts.items[i].table->samples.count;
+    }
+    size_t stride = SMALLER(entries, (size_t)view->selection.samples) / LOOKED_AT + 1;
+    CLEANUP(memory_release) int64_t *weights = memory_allocate(view->labels.count, sizeof *weights);
+    size_t skipped = 0;
+    for (struct sample_cursor at = {0}; selection_next(&view->selection, &at);) {
+        if (++skipped == stride) {
+            weights[view_leaf_label(view, at.sample->stack)] += at.sample->weight;
+            skipped = 0;
+        }
+    }
+    bool *is_hot = memory_allocate(view->labels.count, sizeof *is_hot);
+    for (size_t i = FIRST_OTHER_LABEL; i < view->labels.count; i++) {
+        is_hot[i] = weights[i] >= least / 2 / (int64_t)stride;
+    }
+    return is_hot;
+}
+
 void totals_deinit(struct totals *totals)
 {
     memory_free(totals->self);

@@ -20,6 +20,9 @@ void totals_finish(struct totals *totals);
 void totals_gather(struct totals *totals, const struct view *view);
 /// Returns only the self weights, by label, at a fraction of a walk's cost. The caller frees them.
 struct tally *totals_gather_self(const struct view *view);
+/// Returns for each label whether its self weight is likely to reach `least`, going by a few
+/// thousand of the samples. The caller frees the result.
+bool *totals_guess_hot(const struct view *view, int64_t least);
 void totals_deinit(struct totals *totals);
 
 struct ranked {

@@ -163,14 +163,26 @@ static uint32_t *rank_pieces(const struct stack_table *stacks)
     return ranks;
 }
 
-static void walk_all_threads(struct walker *walker, const uint32_t *ranks, size_t count)
+/// Returns the pieces in depth-first order, with AHEAD zeros after them.
+static uint32_t *order_pieces(const struct stack_table *stacks)
 {
-    CLEANUP(memory_release) uint32_t *order = memory_allocate(count + AHEAD, sizeof(uint32_t));
-    for (uint32_t i = 0; i < count; i++) {
+    CLEANUP(memory_release) uint32_t *ranks = rank_pieces(stacks);
+    uint32_t *order = memory_allocate_written(stacks->pieces.count + AHEAD, sizeof(uint32_t));
+    for (uint32_t i = 0; i < stacks->pieces.count; i++) {
         order[ranks[i]] = i;
     }
+    return order;
+}
+
+static void walk_all_threads(struct walker *walker, const struct stack_table *stacks)
+{
+    size_t count = stacks->pieces.count;
+    CLEANUP(memory_release) uint32_t *order = order_pieces(stacks);
     CLEANUP(memory_release) struct tally *tallies = memory_allocate_written(count, sizeof *tallies);
     for (struct sample_cursor at = {0}; selection_next(&walker->view->selection, &at);) {
+        const struct table *table = walker->view->selection.parts.items[at.part].table;
+        size_t later = SMALLER(at.next + (size_t)2 * AHEAD, table->samples.count - 1);
+        __builtin_prefetch(&tallies[table->samples.items[later].stack.index]);
         tally_add(&tallies[at.sample->stack.index], (struct tally){at.sample->weight, at.count});
     }
     bool is_first = true;
@@ -200,8 +212,9 @@ static int compare_thread_stacks(const void *a, const void *b)
     return COMPARE(((const struct thread_stack *)a)->key, ((const struct thread_stack *)b)->key);
 }
 
-static void walk_each_thread(struct walker *walker, const uint32_t *ranks)
+static void walk_each_thread(struct walker *walker, const struct stack_table *stacks)
 {
+    CLEANUP(memory_release) uint32_t *ranks = rank_pieces(stacks);
     CLEANUP(array_deinit) ARRAY(struct thread_stack) all = {0};
     for (struct sample_cursor at = {0}; selection_next(&walker->view->selection, &at);) {
         uint32_t piece = at.sample->stack.index;
@@ -237,12 +250,21 @@ void view_walk(const struct view *view, void (*visit)(void *context, const struc
     if (view->selection.query->flatten_recursion) {
         walker.first_position = memory_allocate(view->labels.count, sizeof(uint32_t));
     }
-    CLEANUP(memory_release) uint32_t *ranks = rank_pieces(stacks);
     if (view->thread_labels != NULL) {
-        walk_each_thread(&walker, ranks);
+        walk_each_thread(&walker, stacks);
     } else {
-        walk_all_threads(&walker, ranks, stacks->pieces.count);
+        walk_all_threads(&walker, stacks);
     }
+}
+
+static uint32_t last_shown(const struct view *view, const struct stack_piece *piece,
+                           uint32_t otherwise)
+{
+    for (size_t i = 0; i < STACK_PIECE_FRAMES; i++) {
+        uint32_t label = view->frame_labels[piece->frames[i].index];
+        otherwise = label >= FIRST_OTHER_LABEL ? label : otherwise;
+    }
+    return otherwise;
 }
 
 uint32_t *view_leaf_labels(const struct view *view)
@@ -252,13 +274,18 @@ uint32_t *view_leaf_labels(const struct view *view)
     labels[0] = SYSTEM_CODE_LABEL;
     for (size_t i = 1; i < stacks->pieces.count; i++) {
         const struct stack_piece *piece = &stacks->pieces.items[i];
-        uint32_t leaf = labels[piece->parent.index];
-        for (size_t j = 0; j < STACK_PIECE_FRAMES; j++) {
-            uint32_t label = view->frame_labels[piece->frames[j].index];
-            leaf = label >= FIRST_OTHER_LABEL ? label : leaf;
-        }
-        labels[i] = leaf;
+        labels[i] = last_shown(view, piece, labels[piece->parent.index]);
     }
     labels[0] = NO_STACK_LABEL;
     return labels;
+}
+
+uint32_t view_leaf_label(const struct view *view, stack_id stack)
+{
+    const struct stack_piece *pieces = view->selection.profile->stacks.pieces.items;
+    uint32_t leaf = stack.index == 0 ? NO_STACK_LABEL : SYSTEM_CODE_LABEL;
+    for (; stack.index != 0 && leaf == SYSTEM_CODE_LABEL; stack = pieces[stack.index].parent) {
+        leaf = last_shown(view, &pieces[stack.index], leaf);
+    }
+    return leaf;
 }

@@ -37,3 +37,5 @@ void view_walk(const struct view *view, void (*visit)(void *context, const struc
 
 /// Returns the last label of each stack's path, by stack id. The caller frees the result.
 uint32_t *view_leaf_labels(const struct view *view);
+/// The same for one stack.
+uint32_t view_leaf_label(const struct view *view, stack_id stack);

@@ -17,7 +17,7 @@ enum { USUAL_ROWS = 10 };
 struct summary {
     const struct view *view;
     struct totals totals;
-    bool *is_hot; // By label: it has a row in SELF TIME. No stack to another leaf can have one.
+    bool *is_hot; // By label: it may have a row in SELF TIME, so its stacks and callees are kept.
     bool places_callers; // Only JSON gives a line for the rows of TOTAL TIME.
     struct sites sites;
     struct tails tails;
@@ -64,33 +64,48 @@ static void visit(void *context, const struct path *path)
     }
 }
 
-static void rank_self(struct summary *summary, int64_t least)
+static void walk(struct summary *summary, const struct report_options *options)
+{
+    totals_deinit(&summary->totals);
+    sites_deinit(&summary->sites);
+    tails_deinit(&summary->tails);
+    totals_init(&summary->totals, summary->view);
+    sites_init(&summary->sites, summary->view);
+    summary->tails.depth = options->depth;
+    view_walk(summary->view, visit, summary);
+    totals_finish(&summary->totals);
+}
+
+/// Returns false if a row was not expected to be hot, and so lacks its details.
+static bool rank_self(struct summary *summary, int64_t least)
 {
     const struct view *view = summary->view;
-    CLEANUP(memory_release) struct tally *self = totals_gather_self(view);
-    summary->is_hot = memory_allocate(view->labels.count, sizeof(bool));
+    const struct tally *self = summary->totals.self;
+    bool were_expected = true;
     for (uint32_t i = FIRST_OTHER_LABEL; i < view->labels.count; i++) {
         const struct label *label = &view->labels.items[i];
-        if (!tally_is_empty(self[i]) &&
-            (self[i].weight >= least || label->kind == LABEL_UNRESOLVED)) {
+        bool is_hot = !tally_is_empty(self[i]) &&
+                      (self[i].weight >= least || label->kind == LABEL_UNRESOLVED);
+        were_expected &= summary->is_hot[i] || !is_hot;
+        summary->is_hot[i] = is_hot;
+        if (is_hot) {
             ARRAY_PUSH(&summary->self, (struct ranked){i, label, self[i]});
-            summary->is_hot[i] = true;
         }
     }
     ranking_sort(&summary->self);
+    return were_expected;
 }
 
 static void compute(struct summary *summary, const struct report_options *options)
 {
     const struct view *view = summary->view;
     int64_t least = report_least_weight(options, view->selection.weight);
-    rank_self(summary, least);
-    totals_init(&summary->totals, view);
-    sites_init(&summary->sites, view);
-    summary->tails.depth = options->depth;
     summary->places_callers = options->format == OUTPUT_JSON;
-    view_walk(view, visit, summary);
-    totals_finish(&summary->totals);
+    summary->is_hot = totals_guess_hot(view, least);
+    walk(summary, options);
+    if (!rank_self(summary, least)) {
+        walk(summary, options);
+    }
 
     CLEANUP(memory_release) bool *is_listed = memory_allocate(view->labels.count, sizeof(bool));
     for (uint32_t i = FIRST_OTHER_LABEL; i < view->labels.count; i++) {

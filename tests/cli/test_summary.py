@@ -71,6 +71,13 @@ class Layout(SummaryCase):
         text = self.text("summary", self.export("a;b;c;d 40"), "--depth", "2")
         self.assertIn("ms  … > c > d\n", text)
 
+    def test_one_heavy_sample_among_many_gets_its_line_and_its_stack(self):
+        heavy = rows("main;rare@a.c:7 1", weight=9000 * MS)
+        file = self.write("a.xml", xctrace.export(rows("f 1") + heavy + rows("f 9000")))
+        text = self.text("summary", file)
+        self.assertIn("app  rare  a.c:7", text)
+        self.assertIn("9000ms  main > rare", text)
+
     def test_thin_rows_are_marked(self):
         text = self.text("summary", self.export("many 30", "few 29"))
         self.assertIn("app  many\n", text)

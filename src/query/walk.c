@@ -207,22 +207,50 @@ struct thread_stack {
     struct tally tally;
 };
 
-static int compare_thread_stacks(const void *a, const void *b)
+struct thread_stacks {
+    ARRAY_FIELDS(struct thread_stack);
+};
+
+/// A radix sort: comparing would take longer than the walk does.
+static void sort_thread_stacks(struct thread_stacks *all)
 {
-    return COMPARE(((const struct thread_stack *)a)->key, ((const struct thread_stack *)b)->key);
+    enum { BITS = 11, DIGITS = 1 << BITS };
+    uint64_t used = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        used |= all->items[i].key;
+    }
+    CLEANUP(array_deinit) struct thread_stacks spare = {0};
+    ARRAY_EXTEND(&spare, all->count);
+    while (used != 0) {
+        int shift = __builtin_ctzll(used);
+        used &= ~((uint64_t)(DIGITS - 1) << shift);
+        size_t starts[DIGITS + 1] = {0};
+        for (size_t i = 0; i < all->count; i++) {
+            starts[(all->items[i].key >> shift) % DIGITS + 1]++;
+        }
+        for (size_t digit = 1; digit < DIGITS; digit++) {
+            starts[digit] += starts[digit - 1];
+        }
+        for (size_t i = 0; i < all->count; i++) {
+            spare.items[starts[(all->items[i].key >> shift) % DIGITS]++] = all->items[i];
+        }
+        struct thread_stacks sorted = spare;
+        spare = *all;
+        *all = sorted;
+    }
 }
 
 static void walk_each_thread(struct walker *walker, const struct stack_table *stacks)
 {
     CLEANUP(memory_release) uint32_t *ranks = rank_pieces(stacks);
-    CLEANUP(array_deinit) ARRAY(struct thread_stack) all = {0};
+    CLEANUP(array_deinit) struct thread_stacks all = {0};
     for (struct sample_cursor at = {0}; selection_next(&walker->view->selection, &at);) {
         uint32_t piece = at.sample->stack.index;
         ARRAY_PUSH(&all, (struct thread_stack){key_pair(at.sample->thread, ranks[piece]),
                                                piece,
                                                {at.sample->weight, at.count}});
     }
-    ARRAY_SORT(&all, compare_thread_stacks);
+    sort_thread_stacks(&all);
     walker->levels.items[0].depth = 1;
     walker->thread = UINT32_MAX;
     for (size_t i = 0; i < all.count; i++) {

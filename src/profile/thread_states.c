@@ -81,7 +81,8 @@ static void take_waiting_samples(struct joiner *joiner, struct table *table)
 /// A process that only waits has no sample, so it comes over from the other file.
 static uint32_t adopt_thread(struct profile *profile, uint32_t origin, uint32_t thread)
 {
-    struct process *process = &profile->processes.items[profile->threads.items[thread].process.index];
+    struct process *process =
+        &profile->processes.items[profile->threads.items[thread].process.index];
     for (uint32_t i = 1; i < profile->processes.count && process->origin != origin; i++) {
         if (profile->processes.items[i].origin == origin &&
             profile->processes.items[i].pid == process->pid) {
@@ -121,8 +122,8 @@ static struct table *find_samples(struct profile *profile, const struct table *s
     for (size_t i = 0; i < profile->tables.count; i++) {
         struct table *table = &profile->tables.items[i];
         if (profile->runs.items[table->run].recording == recording && table->has_times &&
-            table->rank < RANK_THREAD_STATES && table->unit == UNIT_NS &&
-            !table->has_timed_waits && table->samples.count > 0 && table->counts.count == 0) {
+            table->rank < RANK_THREAD_STATES && table->unit == UNIT_NS && !table->has_timed_waits &&
+            table->samples.count > 0 && table->counts.count == 0) {
             return table;
         }
     }

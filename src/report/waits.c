@@ -54,12 +54,12 @@ static struct value *add_row(const struct wait_layout *layout, struct section *t
             document_printf(document, "%s:%" PRIu32, str_base_name(file).chars, row->line));
     }
     string_id name = profile->threads.items[row->thread].name;
-    const char *thread = row->is_main      ? "main"
-                         : name.index != 0 ? profile_text(profile, name)
-                                           : header_thread_title(layout->naming->report, selection,
-                                                                 row->thread);
-    values[THREAD] = value_shown_as(value_text(thread),
-                                    row->is_main ? NULL : document_printf(document, "(%s)", thread));
+    const char *thread = row->is_main ? "main"
+                         : name.index != 0
+                             ? profile_text(profile, name)
+                             : header_thread_title(layout->naming->report, selection, row->thread);
+    values[THREAD] = value_shown_as(
+        value_text(thread), row->is_main ? NULL : document_printf(document, "(%s)", thread));
     values[IS_MAIN] = value_bool(row->is_main);
     return values;
 }
@@ -119,7 +119,8 @@ static struct section *add_section(const struct wait_layout *layout, const char 
                                    bool (*belongs)(const struct wait_layout *,
                                                    const struct wait_row *))
 {
-    struct section *table = document_table(layout->document, NULL, title, columns, COUNT_OF(columns));
+    struct section *table =
+        document_table(layout->document, NULL, title, columns, COUNT_OF(columns));
     struct wait_row rest = fill(layout, table, layout->most_rows, belongs);
     if (rest.weight >= LARGER(layout->least, 1) && layout->most_rows > 0) {
         add_remark(layout, table, rest.weight, "(other waits)");
@@ -157,7 +158,7 @@ void waits_add_tables(struct naming *naming, const struct view *view, const stru
     struct report *report = naming->report;
     struct document *document = &report->document;
     struct wait_layout layout = {
-        naming, document, view, waits, report_least_weight(report->options, waits->window_ns),
+        naming,   document, view, waits, report_least_weight(report->options, waits->window_ns),
         most_rows};
     struct section *all = document_table(document, "waits", NULL, columns, COUNT_OF(columns));
     int64_t rest = fill(&layout, all, report->detail.max_rows, is_any).weight;
@@ -169,7 +170,8 @@ void waits_add_tables(struct naming *naming, const struct view *view, const stru
     struct section *main_table = add_section(&layout, "WAITING (main thread)", is_of_main);
     if (most_rows > 0 && waits->main_runnable_ns > 0 &&
         (double)waits->main_runnable_ns >= NOTABLE_RUNNABLE_SHARE * (double)waits->window_ns) {
-        add_remark(&layout, main_table, waits->main_runnable_ns, "(ready to run, but without a core)");
+        add_remark(&layout, main_table, waits->main_runnable_ns,
+                   "(ready to run, but without a core)");
     }
     add_section(&layout, "WAITING (other threads)", is_notable_elsewhere);
 }

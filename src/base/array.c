@@ -30,7 +30,9 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
     // The block doubles, but `capacity` follows in steps, each of whose pages are mapped at once.
     size_t old = *capacity;
     size_t block = block_items(wanted);
-    items = memory_resize(items, block, item_size);
+    if (old == 0 || block > block_items(old)) {
+        items = memory_resize(items, block, item_size);
+    }
     size_t step = STEP_BYTES / item_size + 1;
     *capacity = SMALLER(block, LARGER(wanted, old + step));
     if (wanted < old + step) {

@@ -1,5 +1,5 @@
 // Growing arrays. A zeroed array is empty. Growing moves the items, so keep indexes, not pointers.
-// The macros evaluate `array` more than once.
+// Only these macros may give an array its storage. They evaluate `array` more than once.
 #pragma once
 
 #include <stddef.h>

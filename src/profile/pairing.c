@@ -178,13 +178,14 @@ static void sort_by_time(struct profile *profile, struct entry_list *list)
         }
     }
     ARRAY_SORT(list, compare_entries);
-    struct signpost *sorted = memory_allocate(list->count, sizeof *sorted);
+    CLEANUP(memory_release) struct signpost *sorted = memory_allocate(list->count, sizeof *sorted);
     for (size_t i = 0; i < list->count; i++) {
         sorted[i] = profile->signposts.items[list->items[i].index];
     }
-    array_deinit(&profile->signposts);
-    profile->signposts.items = sorted;
-    profile->signposts.count = profile->signposts.capacity = list->count;
+    profile->signposts.count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        ARRAY_PUSH(&profile->signposts, sorted[i]);
+    }
 }
 
 void profile_pair_signposts(struct profile *profile)

@@ -1,5 +1,6 @@
 """measure and its baseline file. No test depends on how fast this machine is."""
 
+import re
 import statistics
 import sys
 
@@ -29,7 +30,7 @@ class Measure(support.TestCase):
         text = (self.folder / "b").read_text()
         self.assertRegex(text, r"^tracegist-baseline 1\nprogram true\n(?s:.*)wall_ns( \d+){10}\n")
         self.assertNotIn("secret", text)
-        self.write("b", text.replace("_ns ", "_ns" + " 9000000000" * 11 + " "))
+        self.write("b", re.sub("(_ns|_bytes) ", r"\1" + " 9000000000" * 11 + " ", text))
         report = self.json("measure", "--baseline", "b", *ANY_NOISE, "--runs", "1", "--", "true")
         self.assertEqual((report["verdict"], report["warnings"]), ("pass", []))
 

@@ -1,6 +1,7 @@
 // Any bytes either fail with a message, or give a sound profile. Where the tokenizer can stand in
 // for the reader's short cuts, both give the same samples.
 #include "format/importer.h"
+#include "format/xctrace/xctrace.h"
 #include "fuzz.h"
 #include "profile/link.h"
 
@@ -93,7 +94,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct str bytes = {(const char *)data, size};
     CLEANUP(profile_deinit) struct profile profile;
     CLEANUP(buffer_deinit) struct buffer respelled = {0};
-    if (load(bytes, &profile) && respell(bytes, &respelled)) {
+    // Spaces in what looks like a tag do change a name in other formats, such as folded stacks.
+    if (load(bytes, &profile) && profile.origins.items[0].format == xctrace_importer.name &&
+        respell(bytes, &respelled)) {
         CLEANUP(profile_deinit) struct profile other;
         bool ok = load(buffer_str(&respelled), &other);
         assert(ok && hash_samples(&profile) == hash_samples(&other));

@@ -2,29 +2,13 @@
 
 #include <inttypes.h>
 
+#include "format/instruments/kinds.h"
 #include "format/xctrace/export_stream.h"
 #include "format/xctrace/xctrace.h"
 #include "os/file.h"
 #include "os/xctrace.h"
 
 enum { ATTEMPTS = 3, STATUS_UNSAVED = 10, STATUS_SIGNAL = 128 };
-
-/// The best first. Only one of them is exported.
-static const char *const sample_tables[] = {"time-profile", "cpu-profile", "counters-profile",
-                                            "time-sample"};
-
-static const struct {
-    const char *name;
-    enum import_wants want;
-} other_tables[] = {
-    {"potential-hangs", WANT_INTERVALS},
-    {"hitches", WANT_INTERVALS},
-    {"device-thermal-state-intervals", WANT_INTERVALS},
-    {"os-signpost", WANT_SIGNPOSTS},
-    {"os-signpost-interval", WANT_SIGNPOSTS},
-    {"OSSignpostIntervals", WANT_SIGNPOSTS},
-    {"region-of-interest", WANT_SIGNPOSTS},
-};
 
 struct driver {
     const struct import_options *options;
@@ -198,20 +182,20 @@ static bool export_tables(struct driver *driver, uint32_t toc_run, struct error 
     if (chosen != NULL && !export_table(driver, toc_run, chosen, err)) {
         return false;
     }
-    for (size_t i = 0; chosen == NULL && i < COUNT_OF(sample_tables) &&
-                       (wants & WANT_SAMPLES) != 0 && !has_samples_since(profile, first_table);
+    for (size_t i = 0; chosen == NULL && i < COUNT_OF(table_kinds) && (wants & WANT_SAMPLES) != 0 &&
+                       !has_samples_since(profile, first_table);
          i++) {
-        if (!export_table(driver, toc_run, sample_tables[i], err)) {
+        if (table_kinds[i].want == WANT_SAMPLES &&
+            !export_table(driver, toc_run, table_kinds[i].name, err)) {
             return false;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(other_tables); i++) {
+    for (size_t i = 0; i < COUNT_OF(table_kinds); i++) {
         struct error failure = {0};
-        if ((wants & other_tables[i].want) != 0 &&
-            !export_table(driver, toc_run, other_tables[i].name, &failure)) {
+        if (table_kinds[i].want != WANT_SAMPLES && (wants & table_kinds[i].want) != 0 &&
+            !export_table(driver, toc_run, table_kinds[i].name, &failure)) {
             warning_add(&profile->warnings, SEVERITY_WARNING, "xctrace_failed",
-                        "the table %s could not be read: %s", other_tables[i].name,
-                        failure.message);
+                        "the table %s could not be read: %s", table_kinds[i].name, failure.message);
         }
     }
     return (wants & WANT_ALLOCATIONS) == 0 || export_details(driver, toc_run, err);

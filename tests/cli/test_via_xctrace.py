@@ -86,6 +86,12 @@ class ViaXctrace(support.TestCase):
         self.assertNotIn("kdebug", str(self.calls()))
         self.assertEqual(self.summary("--run", "1")["samples"], 400)
 
+    def test_thread_states_are_exported_where_the_toc_lists_them(self):
+        run = xctrace.Run(schemas=("time-profile", "thread-state"))
+        self.stand_in(GOOD, toc=[{"stdout": xctrace.toc(run)}])
+        self.assertEqual(self.summary()["samples"], 400)
+        self.assertIn("thread-state", self.calls()[-1][-1])
+
     def test_megabytes_of_errors_do_not_block_the_export(self):
         self.stand_in({**GOOD, "noise": 5_000_000})
         self.assertEqual(self.summary()["samples"], 400)

@@ -2,31 +2,13 @@
 
 #include "format/bundle/cells.h"
 #include "format/bundle/conditions.h"
-
-/// Of the tables of samples, the best comes first and only one is read.
-static const struct {
-    const char *name;
-    enum import_wants want;
-} kinds[] = {
-    {"time-profile", WANT_SAMPLES},
-    {"cpu-profile", WANT_SAMPLES},
-    {"counters-profile", WANT_SAMPLES},
-    {"time-sample", WANT_SAMPLES},
-    {"potential-hangs", WANT_INTERVALS},
-    {"thread-state", WANT_INTERVALS},
-    {"hitches", WANT_INTERVALS},
-    {"device-thermal-state-intervals", WANT_INTERVALS},
-    {"os-signpost", WANT_SIGNPOSTS},
-    {"os-signpost-interval", WANT_SIGNPOSTS},
-    {"OSSignpostIntervals", WANT_SIGNPOSTS},
-    {"region-of-interest", WANT_SIGNPOSTS},
-};
+#include "format/instruments/kinds.h"
 
 static unsigned kind_of(struct str name)
 {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (str_is(name, kinds[i].name)) {
-            return kinds[i].want;
+    for (size_t i = 0; i < COUNT_OF(table_kinds); i++) {
+        if (str_is(name, table_kinds[i].name)) {
+            return table_kinds[i].want;
         }
     }
     return 0;
@@ -68,9 +50,9 @@ bool tables_choose_samples(struct bundle_run *run, const struct import_options *
                            struct str *name, struct error *err)
 {
     *name = STR("");
-    for (size_t i = 0; i < COUNT_OF(kinds) && name->length == 0; i++) {
-        if (kinds[i].want == WANT_SAMPLES &&
-            !take_if_filled(run, str_from(kinds[i].name), name, err)) {
+    for (size_t i = 0; i < COUNT_OF(table_kinds) && name->length == 0; i++) {
+        if (table_kinds[i].want == WANT_SAMPLES &&
+            !take_if_filled(run, str_from(table_kinds[i].name), name, err)) {
             return false;
         }
     }
